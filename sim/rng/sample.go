@@ -1,0 +1,57 @@
+package rng
+
+import (
+	"math"
+	"math/bits"
+)
+
+// fractionBits is the precision of this file's fixed-point logarithms.
+const fractionBits = 56
+
+// negLog2 returns −log₂(x / 2⁶⁴) in fixed point, for x > 0, one bit a squaring.
+func negLog2(x uint64) uint64 {
+	zeros := bits.LeadingZeros64(x)
+	mantissa := x << zeros // in [1, 2), with 63 bits of fraction
+	var fraction uint64
+	for range fractionBits {
+		high, low := bits.Mul64(mantissa, mantissa)
+		carry := high >> 63
+		fraction = fraction<<1 | carry
+		mantissa = high<<(1-carry) | low>>63&(1-carry)
+	}
+	return uint64(zeros+1)<<fractionBits - fraction
+}
+
+// Exponential returns a waiting time with the given mean, at most MaxInt64.
+func Exponential[T ~int64](s *Stream, mean T) T {
+	const ln2 = 0xb17217f7d1cf79ab // times 2⁶⁴
+	unit, _ := bits.Mul64(negLog2(s.Uint64()|1), ln2)
+	high, low := bits.Mul64(unit, uint64(mean))
+	if high >= 1<<(fractionBits-1) {
+		return math.MaxInt64
+	}
+	return T(high<<(64-fractionBits) | low>>fractionBits)
+}
+
+// Geometric draws how many trials fail before one succeeds.
+type Geometric struct{ perTrial uint64 }
+
+// NewGeometric returns the sampler for a chance of success in billionths.
+func NewGeometric(billionths int64) Geometric {
+	switch {
+	case billionths <= 0:
+		return Geometric{}
+	case billionths >= 1e9:
+		return Geometric{math.MaxUint64}
+	}
+	failure, _ := bits.Div64(uint64(1e9-billionths), 0, 1e9)
+	return Geometric{negLog2(failure)}
+}
+
+// Draw returns the number of failures, or MaxInt64 if none can succeed.
+func (g Geometric) Draw(s *Stream) int64 {
+	if g.perTrial == 0 {
+		return math.MaxInt64
+	}
+	return int64(negLog2(s.Uint64()|1) / g.perTrial)
+}
