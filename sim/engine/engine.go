@@ -1,0 +1,136 @@
+package engine
+
+import (
+	"context"
+	"iter"
+	"math"
+	"math/bits"
+	"sync/atomic"
+)
+
+// Config sizes an engine. Only Nodes and Seed can change what happens in a run.
+type Config struct {
+	Nodes int
+	// Lookahead is the least time that one node takes to affect another.
+	Lookahead Time
+	Workers   int
+	// Seed orders simultaneous events.
+	Seed uint64
+	// Pulse, if set, is called between windows some tens of times a second of
+	// real time, with the time reached. An error from it ends the run.
+	Pulse func(now Time) error
+}
+
+// Handler handles events until [Worker.Next] returns nil.
+type Handler func(w *Worker)
+
+// Engine is an event queue and the workers that run it.
+type Engine struct {
+	geometry
+	workers []*Worker
+	pulse   func(Time) error
+	window  int64
+	end     Time
+	stopped atomic.Bool
+	crew    crew
+}
+
+// New returns an engine at time 0 with no events.
+func New(c Config) *Engine {
+	if c.Lookahead < 1 {
+		panic("engine: the lookahead must be positive")
+	}
+	c.Nodes = max(c.Nodes, 1)
+	e := &Engine{geometry: newGeometry(c), pulse: c.Pulse, window: -1}
+	lanes := 1 << e.laneBits
+	count := min(max(c.Workers, 1), lanes)
+	for i := range count {
+		w := &Worker{geometry: e.geometry, engine: e, index: i, window: -1}
+		w.buckets = make([]bucket, slots*lanes)
+		w.sorter = sorter{seed: c.Seed, keyBits: e.keyLen(c.Nodes)}
+		for lane := i * lanes / count; lane < (i+1)*lanes/count; lane++ {
+			w.home |= 1 << lane
+		}
+		e.workers = append(e.workers, w)
+	}
+	return e
+}
+
+// Workers returns how many workers there are, which may be fewer than asked for.
+func (e *Engine) Workers() int { return len(e.workers) }
+
+// Worker returns a worker. Between runs, any of them schedules for any node.
+func (e *Engine) Worker(i int) *Worker { return e.workers[i] }
+
+// Run handles every event up to and including until, unless the context ends or
+// a worker stops it first. It can be called again with a later time.
+func (e *Engine) Run(ctx context.Context, until Time, handle Handler) error {
+	defer e.crew.dismiss()
+	e.stopped.Store(false)
+	pace := newPacer()
+	for !e.stopped.Load() {
+		lanes, chunks := e.openWindow(until)
+		if lanes == 0 && e.end > until {
+			break
+		}
+		if len(e.workers) > 1 && pace.worthSharing(bits.OnesCount64(lanes), chunks) {
+			pace.waited(e.crew.share(e.workers, lanes, handle))
+			for _, w := range e.workers[1:] {
+				e.workers[0].shareSpare(&w.wheel)
+			}
+		} else {
+			e.workers[0].solo = lanes
+			handle(e.workers[0])
+		}
+		if err := ctx.Err(); err != nil {
+			return err
+		}
+		if pace.windowDone() && e.pulse != nil {
+			if err := e.pulse(e.end); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
+}
+
+// openWindow moves to the next window that has events, or past until if none has.
+func (e *Engine) openWindow(until Time) (lanes uint64, chunks int) {
+	window := int64(math.MaxInt64)
+	for _, w := range e.workers {
+		window = min(window, w.firstWindow(e.window))
+	}
+	if e.end > until || window > int64(until>>e.widthBits) {
+		e.end = max(e.end, until+1)
+		return 0, 0
+	}
+	e.window, e.end = window, min(Time(window+1)<<e.widthBits, until+1)
+	for _, w := range e.workers {
+		w.bringNear(window, e.end)
+		l, c := w.open(uint(window) % slots)
+		lanes, chunks = lanes|l, chunks+c
+	}
+	return lanes, chunks
+}
+
+// Pending yields the events that have not been handled, in no particular order.
+func (e *Engine) Pending() iter.Seq[*Event] {
+	return func(yield func(*Event) bool) {
+		for _, w := range e.workers {
+			for _, far := range w.far {
+				if !yield(far.ev) {
+					return
+				}
+			}
+			for _, b := range w.buckets {
+				for c, room := b.newest, b.room; c != nil; c, room = c.older, 0 {
+					for i := room; i < chunkLen; i++ {
+						if !yield(&c.events[i]) {
+							return
+						}
+					}
+				}
+			}
+		}
+	}
+}

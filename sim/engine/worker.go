@@ -1,0 +1,219 @@
+package engine
+
+import (
+	"fmt"
+	"math"
+)
+
+// Worker hands out events and takes new ones. A handler uses only the worker it
+// was given, and only the state of the node whose event it is handling.
+type Worker struct {
+	geometry
+	now     Time
+	node    NodeID
+	window  int64
+	end     Time // of the window, exclusive
+	order   []entry
+	cursor  int
+	soonest Time // the earliest of the local events, or end
+
+	// What the current node schedules for itself inside the window. The caller
+	// fills an event in after Schedule, so it is fresh until the next call of Next.
+	fresh   []*Event
+	local   heap
+	current *Event // the local event being handled
+	loose   []*Event
+
+	wheel
+	sorter
+	engine  *Engine
+	index   int
+	drained []*chunk // behind order
+	home    uint64   // the lanes that this worker prefers, to keep them in its cache
+	solo    uint64   // the lanes left, in a window that it runs alone
+	claimed bool     // it holds a lane of a shared window
+	_       [64]byte // keeps the next allocation off these cache lines
+}
+
+// Index numbers the workers from 0, for state that is kept per worker.
+func (w *Worker) Index() int { return w.index }
+
+// Now is the current node's time.
+func (w *Worker) Now() Time { return w.now }
+
+// Stop ends the run once the current window is over.
+func (w *Worker) Stop() { w.engine.stopped.Store(true) }
+
+// Schedule adds an event and returns it, to be filled in before the next call of
+// Next. Another node's event must be at least the lookahead away.
+func (w *Worker) Schedule(node NodeID, at Time, kind Kind) *Event {
+	window := int64(at) >> (w.widthBits & 63)
+	if uint64(window-w.window-1) >= slots-1 {
+		return w.scheduleOffWheel(node, at, kind)
+	}
+	ev := w.place(node, window)
+	*ev = Event{}
+	ev.At, ev.Node, ev.Kind = at, node, kind
+	return ev
+}
+
+func (w *Worker) place(node NodeID, window int64) *Event {
+	slot, lane := uint(window)%slots, w.laneOf(node)
+	b := &w.buckets[slot<<(w.laneBits&63)|lane]
+	if b.room == 0 {
+		w.grow(b, slot, lane)
+	}
+	b.room--
+	return &b.newest.events[b.room]
+}
+
+func (w *Worker) scheduleOffWheel(node NodeID, at Time, kind Kind) *Event {
+	ev := w.looseEvent()
+	*ev = Event{}
+	ev.At, ev.Node, ev.Kind = at, node, kind
+	switch {
+	case at >= w.end:
+		w.far.push(entry{uint64(at), ev}, w.seed)
+	case node != w.node || at < w.now:
+		panic(fmt.Sprintf("engine: node %d at %v scheduled node %d at %v, inside the lookahead", w.node, w.now, node, at))
+	default:
+		w.fresh = append(w.fresh, ev)
+		w.soonest = min(w.soonest, at)
+	}
+	return ev
+}
+
+func (w *Worker) looseEvent() *Event {
+	last := len(w.loose) - 1
+	if last < 0 {
+		return new(Event)
+	}
+	ev := w.loose[last]
+	w.loose = w.loose[:last]
+	return ev
+}
+
+// Advance moves the current node's clock on to t, if an event scheduled for t
+// would be the very next to be handled. The caller then does without the event.
+func (w *Worker) Advance(t Time) bool {
+	if t >= w.soonest {
+		return false
+	}
+	if w.cursor < len(w.order) {
+		if next := w.order[w.cursor].ev; next.Node == w.node && next.At <= t {
+			return false
+		}
+	}
+	w.now = t
+	return true
+}
+
+// Next returns an event to handle, valid until the next call, or nil when the
+// handler should return. Each node's events come in order.
+func (w *Worker) Next() *Event {
+	if w.soonest < w.end {
+		if ev := w.nextLocal(); ev != nil {
+			return ev
+		}
+	}
+	for w.cursor == len(w.order) {
+		if !w.nextLane() {
+			return nil
+		}
+	}
+	ev := w.order[w.cursor].ev
+	w.cursor++
+	w.now, w.node = ev.At, ev.Node
+	return ev
+}
+
+// nextLocal returns the first local event, unless one from the bucket is due first.
+func (w *Worker) nextLocal() *Event {
+	for _, ev := range w.fresh {
+		w.local.push(entry{uint64(ev.At), ev}, w.seed)
+	}
+	w.fresh = w.fresh[:0]
+	if w.cursor < len(w.order) {
+		if next := w.order[w.cursor].ev; next.Node == w.node && before(next, w.local[0].ev, w.seed) {
+			return nil
+		}
+	}
+	if w.current != nil {
+		w.loose = append(w.loose, w.current)
+	}
+	w.current = w.local.pop(w.seed)
+	w.now, w.soonest = w.current.At, w.end
+	if len(w.local) > 0 {
+		w.soonest = w.local[0].ev.At
+	}
+	return w.current
+}
+
+// nextLane gives back the finished lane and loads another, if any is left.
+func (w *Worker) nextLane() bool {
+	if len(w.drained) > 0 {
+		w.spare = append(w.spare, w.drained...)
+		w.drained = w.drained[:0]
+	}
+	lane, ok := w.engine.crew.claim(w)
+	if ok {
+		w.load(lane)
+	}
+	return ok
+}
+
+func (w *Worker) load(lane uint) {
+	e := w.engine
+	w.window, w.end, w.soonest = e.window, e.end, e.end
+	w.input = w.input[:0]
+	at := uint(w.window)%slots<<w.laneBits | lane
+	for _, other := range e.workers {
+		b := &other.buckets[at]
+		if b.newest == nil {
+			continue
+		}
+		for c, room := b.newest, b.room; c != nil; c, room = c.older, 0 {
+			w.input = w.appendEntries(w.input, c.events[room:])
+			w.drained = append(w.drained, c)
+		}
+		*b = bucket{}
+	}
+	if w.end&(1<<w.widthBits-1) != 0 {
+		w.holdBack()
+	}
+	w.order, w.cursor = w.sort(), 0
+}
+
+// holdBack keeps for a later run what lies past the end of a window cut short.
+func (w *Worker) holdBack() {
+	due := w.input[:0]
+	for _, e := range w.input {
+		if e.ev.At < w.end {
+			due = append(due, e)
+		} else {
+			*w.scheduleOffWheel(e.ev.Node, e.ev.At, e.ev.Kind) = *e.ev
+		}
+	}
+	w.input = due
+}
+
+// firstWindow returns the next window in which this worker has scheduled anything.
+func (w *Worker) firstWindow(after int64) int64 {
+	first, ok := w.nextAfter(after)
+	if !ok {
+		first = math.MaxInt64
+	}
+	if len(w.far) > 0 {
+		first = min(first, int64(w.far[0].key>>w.widthBits))
+	}
+	return first
+}
+
+// bringNear moves the far events that are due before end into their window.
+func (w *Worker) bringNear(window int64, end Time) {
+	for len(w.far) > 0 && Time(w.far[0].key) < end {
+		ev := w.far.pop(w.seed)
+		*w.place(ev.Node, window) = *ev
+		w.loose = append(w.loose, ev)
+	}
+}
