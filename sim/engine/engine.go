@@ -65,7 +65,7 @@ func (e *Engine) Worker(i int) *Worker { return e.workers[i] }
 // Run handles every event up to and including until, unless the context ends or
 // a worker stops it first. It can be called again with a later time.
 func (e *Engine) Run(ctx context.Context, until Time, handle Handler) error {
-	defer e.crew.dismiss()
+	defer e.rest()
 	e.stopped.Store(false)
 	pace := newPacer()
 	for !e.stopped.Load() {
@@ -92,6 +92,14 @@ func (e *Engine) Run(ctx context.Context, until Time, handle Handler) error {
 		}
 	}
 	return nil
+}
+
+// rest leaves every worker ready to schedule from where the run got to.
+func (e *Engine) rest() {
+	e.crew.dismiss()
+	for _, w := range e.workers {
+		w.window, w.end, w.soonest = e.window, e.end, e.end
+	}
 }
 
 // openWindow moves to the next window that has events, or past until if none has.
