@@ -1,0 +1,4 @@
+package scenarios
+
+// origin is where a scenario came from.
+type origin struct{}
