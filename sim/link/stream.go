@@ -1,0 +1,124 @@
+package link
+
+import (
+	"github.com/hearsay-sim/hearsay/protocol"
+	"github.com/hearsay-sim/hearsay/sim/rng"
+)
+
+// stream is the state of a connection that has left the common case, in which
+// every message leaves at once and arrives whole. It is made on first use.
+type stream struct {
+	incarnation
+
+	// These outlive a close, as the events that they describe do.
+	signalArrives Time // the last signal
+	tickets       int  // on ideal, the stream's places in the port's waiting line
+}
+
+// incarnation is the part of a stream that a close wipes.
+type incarnation struct {
+	unsent      fifo[parcel]
+	unsentBytes int
+	headSent    int  // how much of the first unsent message has gone
+	roomBelow   int  // what AwaitRoom asked for
+	wakeAt      Time // of the pending kindWake, or forever
+	dataArrives Time // the last byte sent, which nothing may overtake (L10)
+
+	credit int64 // while throttled, the bytes that the reader can still absorb
+	stalls stopwatch
+
+	recovery
+	cubic
+	reassembly
+
+	unread fifo[parcel] // arrived during a stall
+}
+
+// parcel is a message in a queue.
+type parcel struct {
+	msg  protocol.Message
+	size int
+}
+
+func (p *Port) hasStream(peer Peer) bool {
+	return int(peer) < len(p.streams) && p.streams[peer] != nil
+}
+
+func (p *Port) stream(peer Peer) *stream {
+	if !p.hasStream(peer) {
+		p.streams = append(p.streams, make([]*stream, len(p.conns)-len(p.streams))...)
+		p.streams[peer] = &stream{incarnation: incarnation{wakeAt: forever}}
+	}
+	return p.streams[peer]
+}
+
+func (s *stream) hasRoom() bool { return s.unsentBytes < s.roomBelow }
+
+// enqueue puts a message behind what is unsent.
+func (p *Port) enqueue(peer Peer, msg protocol.Message, size int) *stream {
+	s := p.stream(peer)
+	s.unsent.push(parcel{msg, size})
+	s.unsentBytes += size
+	p.conns[peer].flags |= backlogged
+	return s
+}
+
+// dequeue takes up to limit bytes of the first unsent message, and says whether
+// they are its last.
+func (s *stream) dequeue(c *conn, limit int) (msg protocol.Message, bytes int, last bool) {
+	head := s.unsent.first()
+	bytes = min(limit, head.size-s.headSent)
+	s.headSent += bytes
+	s.unsentBytes -= bytes
+	s.credit -= int64(bytes)
+	if s.headSent < head.size {
+		return nil, bytes, false
+	}
+	s.headSent = 0
+	msg = s.unsent.pop().msg
+	if s.unsent.len() == 0 {
+		c.flags &^= backlogged
+	}
+	return msg, bytes, true
+}
+
+// arrival returns when data that takes span to leave, starting at leaves, begins
+// to arrive. Jitter and faults only delay it, and never reorder a stream (L10).
+func (p *Port) arrival(peer Peer, leaves, span, delay Time) Time {
+	if jitter := p.net.config.Jitter; jitter > 0 {
+		delay += rng.Between(&p.random, 0, jitter)
+	}
+	at := leaves + p.conns[peer].latency + delay
+	if delay > 0 || p.paces || p.hasStream(peer) {
+		s := p.stream(peer)
+		at = max(at, s.dataArrives)
+		s.dataArrives = at + span
+	}
+	return at
+}
+
+// fifo is a queue that reuses its storage.
+type fifo[T any] struct {
+	items []T
+	head  int
+}
+
+func (q *fifo[T]) len() int  { return len(q.items) - q.head }
+func (q *fifo[T]) all() []T  { return q.items[q.head:] }
+func (q *fifo[T]) first() *T { return &q.items[q.head] }
+
+func (q *fifo[T]) push(item T) {
+	if len(q.items) == cap(q.items) && q.head >= q.len() {
+		n := copy(q.items, q.all())
+		clear(q.items[n:])
+		q.items, q.head = q.items[:n], 0
+	}
+	q.items = append(q.items, item)
+}
+
+func (q *fifo[T]) pop() T {
+	var item T
+	item, q.items[q.head] = q.items[q.head], item
+	q.head++
+	return item
+}
