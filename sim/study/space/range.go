@@ -122,9 +122,9 @@ func (r *Range) tidy(x float64, parts int) param.Value {
 func (r *Range) steps(n int) []string {
 	values := []string{r.Low.String()}
 	for i := 1; i < n-1; i++ {
-		x := infer.Round(r.exact(float64(i)/float64(n-1), r.Scale == Log), 12)
+		x := infer.Round(r.exact(float64(i)/float64(n-1), r.Scale == Log), 13)
 		v := r.value(x)
-		if x != math.Round(x) { // a value that came out even, such as 2048, stays
+		if x != math.Round(x) || x != infer.Round(x, 10) { // a value that came out even, such as 2048, stays
 			v = r.tidy(x, 100*n)
 		}
 		values = append(values, v.String())
