@@ -22,7 +22,8 @@ type Chart struct {
 	Marks       []Mark
 }
 
-// Series is a run of points in one colour. It is in the legend if it has a name.
+// Series is a run of points in one colour. It is in the legend if it has a name
+// and points.
 type Series struct {
 	Name   string
 	Style  Style
@@ -105,7 +106,7 @@ func (ch Chart) extent() (xs, ys []float64) {
 func (ch Chart) explainTo(f *figure) {
 	hasNever := false
 	for i, s := range ch.Series {
-		if s.Name != "" {
+		if s.Name != "" && len(s.Points) > 0 {
 			f.explain(s.Name, func(c draw.Canvas) { s.sample(c, penFor(i)) })
 		}
 		hasNever = hasNever || slices.ContainsFunc(s.Points, func(p Point) bool { return math.IsInf(p.Y, 1) })

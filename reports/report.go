@@ -8,6 +8,7 @@ package reports
 
 import (
 	"math"
+	"slices"
 
 	"github.com/hearsay-sim/hearsay/protocol/param"
 )
@@ -31,6 +32,15 @@ type Section struct {
 	// Detail keeps the section off the terminal, where a report should fit a screen.
 	Detail bool
 	Blocks []Block
+}
+
+// InFull returns the report with no section kept off the terminal.
+func (r Report) InFull() Report {
+	r.Sections = slices.Clone(r.Sections)
+	for i := range r.Sections {
+		r.Sections[i].Detail = false
+	}
+	return r
 }
 
 // Block is a [Text], [Code], [Table], [Chart], [Bars] or [HeatMap]. Only HTML
