@@ -42,7 +42,7 @@ func (a Axis) apply(to *plot.Axis, values []float64) {
 		to.Min, to.Max = ticks[0].Value, ticks[len(ticks)-1].Value
 	}
 	to.Tick.Marker = ticks
-	to.Label.Text = shorten(a.Label, 60)
+	to.Label.Text = a.Label
 	to.Label.TextStyle.Font = lettering(inkColour, text.XCenter, text.YBottom).Font
 	to.Tick.Label.Font = to.Label.TextStyle.Font
 	to.Label.TextStyle.Color, to.Tick.Label.Color = inkColour, inkColour
@@ -55,7 +55,7 @@ func isFinite(v float64) bool { return !math.IsInf(v, 0) && !math.IsNaN(v) }
 func nameTicks(names []string) plot.ConstantTicks {
 	var ticks plot.ConstantTicks
 	for i, name := range names {
-		ticks = append(ticks, plot.Tick{Value: float64(i), Label: shorten(name, 18)})
+		ticks = append(ticks, plot.Tick{Value: float64(i), Label: shorten(name, nameWidthMax)})
 	}
 	return ticks
 }

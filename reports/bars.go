@@ -57,7 +57,7 @@ func (b Bars) figure() (figure, bool) {
 	grid.Vertical.Color, grid.Horizontal.Color = gridColour, nil
 	p.Add(grid, painter(b.paint))
 
-	f := figure{Title: b.Title, Note: b.Note, Picture: picture(p, 50+30*vg.Length(len(b.Bars)))}
+	f := figure{Title: b.Title, Note: b.Note, Picture: picture(p, 56+30*vg.Length(len(b.Bars)))}
 	for i, part := range b.Parts {
 		f.explain(part, swatch(palette[i%len(palette)]))
 	}

@@ -201,7 +201,7 @@ func (s Series) paint(p pen) painter {
 			switch {
 			case !isFinite(point.X):
 			case math.IsInf(point.Y, 1):
-				c.DrawGlyphNoClip(p.never(), vg.Point{X: x(point.X), Y: c.Max.Y - 3})
+				c.DrawGlyphNoClip(p.never(), vg.Point{X: x(point.X), Y: c.Max.Y + neverMargin - 3})
 			case isFinite(point.Y):
 				if point.Low < point.High && isFinite(point.High-point.Low) {
 					p.whisker(c, x(point.X), y(point.Low), y(point.High))

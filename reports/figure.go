@@ -17,8 +17,11 @@ import (
 // A wider page shows two abreast.
 const (
 	pictureWidth  vg.Length = 400
-	pictureHeight vg.Length = 230
+	pictureHeight vg.Length = 240
 	letterSize    vg.Length = 11
+	nameWidthMax  vg.Length = 100
+	// What never happened is marked in this margin, off the top of the scale.
+	neverMargin vg.Length = 10
 )
 
 var (
@@ -66,7 +69,9 @@ func inlineSVG(width, height vg.Length, paint func(draw.Canvas)) template.HTML {
 }
 
 func picture(p *plot.Plot, height vg.Length) template.HTML {
-	return inlineSVG(pictureWidth, height, func(c draw.Canvas) { p.Draw(draw.Crop(c, 2, -4, 2, -4)) })
+	p.X.Label.Text = shorten(p.X.Label.Text, pictureWidth-nameWidthMax-20)
+	p.Y.Label.Text = shorten(p.Y.Label.Text, height-40)
+	return inlineSVG(pictureWidth, height, func(c draw.Canvas) { p.Draw(draw.Crop(c, 2, -4, 2, -neverMargin)) })
 }
 
 // painter draws in a plot's data area, given the scales of its axes.
@@ -94,9 +99,11 @@ func swatch(colour color.Color) func(draw.Canvas) {
 }
 
 // shorten keeps a name from crowding out the picture that it labels.
-func shorten(name string, letters int) string {
-	if runes := []rune(oneLine(name)); len(runes) > letters {
-		return string(runes[:letters-1]) + "…"
+func shorten(name string, room vg.Length) string {
+	style, short := lettering(inkColour, text.XLeft, text.YBottom), oneLine(name)
+	letters := []rune(short)
+	for keep := min(len(letters), int(room/2)); style.Width(short) > room; keep-- {
+		short = string(letters[:keep]) + "…"
 	}
-	return oneLine(name)
+	return short
 }

@@ -6,6 +6,7 @@ import (
 	"html/template"
 	"strings"
 	"sync"
+	"unicode"
 )
 
 //go:embed page.html
@@ -104,15 +105,20 @@ func newPageTable(t Table) *pageTable {
 	return out
 }
 
-// breakable cuts text after the dots and underscores of names, where a narrow
-// screen may break it. It leaves decimal points alone.
+// breakable cuts text where a narrow screen may break it besides its spaces: after
+// the dots and underscores of names, and inside words too long for any column.
 func breakable(text string) []string {
+	const wordMax = 16
 	var pieces []string
-	start := 0
-	for i := 1; i < len(text); i++ {
-		if (text[i-1] == '.' || text[i-1] == '_') && text[i] >= 'a' && text[i] <= 'z' {
-			pieces, start = append(pieces, text[start:i]), i
+	start, word, previous := 0, 0, ' '
+	for i, r := range text {
+		if word++; unicode.IsSpace(r) {
+			word = 0
 		}
+		if word > wordMax || (previous == '.' || previous == '_') && unicode.IsLetter(r) {
+			pieces, start, word = append(pieces, text[start:i]), i, 1
+		}
+		previous = r
 	}
 	return append(pieces, text[start:])
 }

@@ -188,13 +188,9 @@ func (r runReport) headroom() Table {
 }
 
 func (r runReport) ownMetrics() Table {
-	common := map[string]bool{}
-	for _, m := range stats.Catalogue(&param.Metrics{}) {
-		common[m.Name] = true
-	}
 	t := Table{Columns: []string{"metric", "value", "meaning"}, Note: "Metrics that stayed at 0 are left out."}
-	for _, m := range r.protocol.Figures {
-		if !common[m.Name] && !strings.HasPrefix(m.Name, "budget.") && r.all.get(m.Name) != 0 {
+	for _, m := range ownFigures(r.protocol) {
+		if !strings.HasPrefix(m.Name, "budget.") && r.all.get(m.Name) != 0 {
 			t.Add(Word(m.Name), r.cell(r.all, m.Name), Word(m.Meaning))
 		}
 	}
