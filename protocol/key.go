@@ -49,13 +49,16 @@ func SharedInterner() *Interner { return &Interner{} }
 
 // Key returns id's key, which stays the same until it is released.
 func (in *Interner) Key(id *ID) Key {
-	if in.keys == nil {
+	if in.keys == nil && id.compute != nil {
 		return id.key
 	}
 	return in.intern(id)
 }
 
 func (in *Interner) intern(id *ID) Key {
+	if in.keys == nil {
+		panic("protocol: a shared interner was given an id that is not from SharedID")
+	}
 	h := id.Hash()
 	k, known := in.keys[h]
 	if known {

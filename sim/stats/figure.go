@@ -8,6 +8,7 @@ package stats
 import (
 	"encoding/json"
 	"math"
+	"time"
 )
 
 // Figure is a measurement in base units. It is +Inf for something that never
@@ -16,6 +17,9 @@ type Figure float64
 
 // Never is the figure of something that never happened.
 func Never() Figure { return Figure(math.Inf(1)) }
+
+// Seconds returns the figure of a duration.
+func Seconds(d time.Duration) Figure { return Figure(d) / 1e9 }
 
 // IsNever says whether f is infinite.
 func (f Figure) IsNever() bool { return math.IsInf(float64(f), 1) }

@@ -156,3 +156,9 @@ func (p *Probe) Finish(superseded func(item ItemID, upSince time.Duration) bool,
 		}
 	}
 }
+
+// Now returns the time that reports are filed under.
+func (p *Probe) Now() time.Duration { return p.tally.now }
+
+// IsUp says whether the node is running.
+func (p *Probe) IsUp() bool { return p.up }

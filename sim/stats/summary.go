@@ -27,7 +27,7 @@ func (r *Recorder) Figure(name string, group int, w Window) (Figure, bool) {
 
 // Series returns the figures over time, in total and by group.
 func (r *Recorder) Series() Series {
-	s := Series{Step: seconds(r.step), Metrics: r.series(AllGroups), Groups: map[string]map[string][]Figure{}}
+	s := Series{Step: Seconds(r.step), Metrics: r.series(AllGroups), Groups: map[string]map[string][]Figure{}}
 	for i, g := range r.config.Groups {
 		s.Groups[g.Name] = r.series(i)
 	}
@@ -86,7 +86,7 @@ func (v *view) curve(distribution int) Curve {
 	ranks = slices.Compact(ranks)
 	var c Curve
 	for i, sample := range v.atRanks(distribution, ranks...) {
-		c = append(c, Point{seconds(time.Duration(sample)), Figure(ranks[i]) / Figure(s[sampleCount]+s[sampleMissing])})
+		c = append(c, Point{Seconds(time.Duration(sample)), Figure(ranks[i]) / Figure(s[sampleCount]+s[sampleMissing])})
 	}
 	return c
 }
@@ -98,7 +98,5 @@ func (r *Recorder) Recovery(mark time.Duration) Figure {
 	if v.row[colUnsettled] > 0 {
 		return Never()
 	}
-	return seconds(max(0, time.Duration(v.row[colSettled])-mark))
+	return Seconds(max(0, time.Duration(v.row[colSettled])-mark))
 }
-
-func seconds(d time.Duration) Figure { return Figure(d) / 1e9 }

@@ -143,7 +143,9 @@ func (t *table) addCopies() {
 	t.addColumn("copies.duplicate", param.UnitCount, param.Higher, "Bodies that were already held or pending.", colDuplicates)
 	t.addColumn("copies.unwanted", param.UnitCount, param.Higher, "Bodies let through by a filter's false positives.", colUnwanted)
 	t.add("copies.per_delivery", param.UnitNumber, param.Higher, "Bodies received over deliveries.",
-		func(v *view) (float64, bool) { return quotient(float64(v.row[colCopies]), float64(v.pairs(sampleCount))) })
+		func(v *view) (float64, bool) {
+			return quotient(float64(v.row[colCopies]), float64(v.pairs(sampleCount)))
+		})
 	t.addColumn("copies.bytes", param.UnitBytes, param.Higher, "The size of the bodies received.", colCopyBytes)
 	t.addColumn("copies.duplicate_bytes", param.UnitBytes, param.Higher, "The size of the duplicates.", colDuplicateBytes)
 	t.addColumn("copies.unwanted_bytes", param.UnitBytes, param.Higher, "The size of the unwanted bodies.", colUnwantedBytes)

@@ -120,7 +120,9 @@ func (v *view) spent(state int) (longest time.Duration, total float64) {
 	return longest, float64(seconds) + float64(rest)/1e9
 }
 
-func (v *view) samples(distribution int) []int64 { return v.row[v.sample(distribution):][:sampleColumns] }
+func (v *view) samples(distribution int) []int64 {
+	return v.row[v.sample(distribution):][:sampleColumns]
+}
 
 // pairs adds one column of latency and of catch-up.
 func (v *view) pairs(column int) int64 {
