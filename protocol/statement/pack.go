@@ -1,0 +1,59 @@
+package statement
+
+import (
+	"slices"
+
+	"github.com/hearsay-sim/hearsay/protocol"
+	"github.com/hearsay-sim/hearsay/protocol/statement/store"
+	"github.com/hearsay-sim/hearsay/protocol/statement/wire"
+)
+
+const oversize = "it is too large for any notification"
+
+// pack makes a chunk of at most limit statements for p, and says how many
+// candidates it consumed (G30). The chunk is nil if empty or oversize (G31).
+func (n *Node) pack(p *peer, candidates []protocol.Key, limit int) (_ *wire.Batch, consumed int) {
+	room, now := wire.Room(p.version, int(n.config.MaxNotificationSize)), n.seconds()
+	n.audience.learn(n.catalog)
+	taken, total := n.packed[:0], 0
+	for ; consumed < len(candidates); consumed++ {
+		if p.filter != nil {
+			if consumed += p.filter.skip(candidates[consumed:], n.catalog); consumed == len(candidates) {
+				break
+			}
+		}
+		k := candidates[consumed]
+		if !n.store.Has(k) {
+			n.passOver(k, p, "it left the sender's store before it was sent")
+			continue
+		}
+		s := n.catalog.Statement(k)
+		if s.Expired(now) {
+			n.passOver(k, p, "it expired before it was sent")
+			continue
+		}
+		if p.sender != 0 && n.ledger.supplied(k, p.sender) {
+			continue
+		}
+		if len(taken) == limit || len(taken) > 0 && total+s.Size() > room {
+			break
+		}
+		taken, total = append(taken, s), total+s.Size()
+	}
+	n.packed = taken
+	switch {
+	case len(taken) == 0:
+		return nil, consumed
+	case total > room:
+		n.host.Count(skippedOversized, 1)
+		lost(n.host, taken, p.id, oversize)
+		return nil, consumed
+	}
+	return wire.SizedBatch(p.version, slices.Clone(taken), total), consumed
+}
+
+func (n *Node) passOver(k protocol.Key, p *peer, why string) {
+	if n.tracing && k != store.Gap {
+		n.host.Lost(k, p.id, why)
+	}
+}

@@ -1,0 +1,185 @@
+package statement
+
+import (
+	"cmp"
+	"slices"
+
+	"github.com/hearsay-sim/hearsay/protocol"
+	"github.com/hearsay-sim/hearsay/protocol/param"
+	"github.com/hearsay-sim/hearsay/protocol/statement/store"
+)
+
+// offer is a recent statement, with what G29 asks about it.
+type offer struct {
+	suppliers senders
+	seq       store.Seq
+	key       protocol.Key
+}
+
+// onTick is G28.
+func (n *Node) onTick() {
+	n.host.Level(pendingSampled, 0, int64(n.outstanding), param.Unlimited)
+	if !n.pause.active {
+		n.refill()
+		if n.store.Readable() {
+			n.propagate(n.takeOffers())
+			n.ledger.clearSuppliers()
+			n.observer.SuppliersCleared()
+		}
+	}
+	if !n.ledger.empty() || n.store.HasRecent() || n.parked.len() > 0 {
+		n.tick.arm(n.host)
+	}
+}
+
+func (n *Node) takeOffers() []offer {
+	start, keys := n.store.TakeRecent()
+	n.offers = n.offers[:0]
+	for i, k := range keys {
+		if k == store.Gap {
+			continue
+		}
+		e := n.ledger.find(k)
+		n.offers = append(n.offers, offer{e.suppliers.union(e.pending), start + store.Seq(i), k})
+		if n.tracing {
+			n.host.Waited(k, protocol.NoPeer, protocol.StageTick)
+		}
+	}
+	return n.offers
+}
+
+// propagate is G29. It visits peers by number, but of those with a filter only
+// the ones that are offered something, which it finds by topic.
+func (n *Node) propagate(offers []offer) {
+	if len(offers) == 0 {
+		return
+	}
+	visit := n.queueByTopic(offers)
+	visit.InPlaceUnion(&n.unfiltered)
+	for id := range visit.EachSet() {
+		p := n.peers[id]
+		if p.filter == nil {
+			n.queueAll(p, offers)
+		}
+		n.trimOutbox(p)
+		n.pump(p)
+	}
+}
+
+func (n *Node) queueAll(p *peer, offers []offer) {
+	if p.floor > offers[0].seq {
+		first, _ := slices.BinarySearchFunc(offers, p.floor, func(o offer, floor store.Seq) int { return cmp.Compare(o.seq, floor) })
+		offers = offers[first:]
+	}
+	n.lendOutbox(p)
+	end := len(p.outbox.buffer)
+	box := slices.Grow(p.outbox.buffer, len(offers))[:end+len(offers)]
+	for i := range offers {
+		// Writing first and then deciding whether to keep it avoids a branch that
+		// no processor can predict.
+		box[end] = offers[i].key
+		if !offers[i].suppliers.has(p.sender) {
+			end++
+		}
+	}
+	p.outbox.buffer = box[:end]
+}
+
+// lendOutbox gives p's outbox memory. Most are emptied by the tick that fills
+// them, so a node's peers can take turns with a few buffers.
+func (n *Node) lendOutbox(p *peer) {
+	if last := len(n.spareBoxes) - 1; p.outbox.buffer == nil && last >= 0 {
+		p.outbox.buffer, n.spareBoxes = n.spareBoxes[last], n.spareBoxes[:last]
+	}
+}
+
+// consume removes the front of p's outbox.
+func (n *Node) consume(p *peer, count int) {
+	if p.outbox.drop(count); p.outbox.len() == 0 && p.outbox.buffer != nil {
+		n.spareBoxes = append(n.spareBoxes, p.outbox.buffer)
+		p.outbox.buffer = nil
+	}
+	n.host.Level(outboxBudget, int(p.id), int64(p.outbox.len()), int64(n.config.MaxOutboxLen))
+}
+
+// discard loses the front of p's outbox.
+func (n *Node) discard(p *peer, count int, why string) {
+	if n.tracing {
+		for _, k := range p.outbox.items()[:count] {
+			n.host.Lost(k, p.id, why)
+		}
+	}
+	n.consume(p, count)
+}
+
+func (n *Node) emptyOutbox(p *peer, why string) {
+	if p.outbox.len() > 0 {
+		n.discard(p, p.outbox.len(), why)
+	}
+}
+
+// trimOutbox drops the oldest of what does not fit.
+func (n *Node) trimOutbox(p *peer) {
+	excess := max(0, p.outbox.len()-n.config.MaxOutboxLen)
+	if excess > 0 {
+		n.countFailure(outboxFull, excess)
+		n.host.Dropped(outboxBudget, int64(excess))
+	}
+	n.discard(p, excess, outboxFull.why)
+}
+
+func (n *Node) countFailure(f *failure, undelivered int) {
+	n.host.Count(f.sends, 1)
+	n.host.Count(f.statements, int64(undelivered))
+}
+
+// pump is G32.
+func (n *Node) pump(p *peer) {
+	for !p.slot.busy() && p.outbox.len() > 0 {
+		if n.propagationLimitReached() || !n.store.Readable() {
+			n.park(p)
+			return
+		}
+		batch, consumed := n.pack(p, p.outbox.items(), param.Unlimited)
+		n.consume(p, consumed)
+		switch {
+		case batch == nil:
+		case p.closing:
+			n.countFailure(noSink, len(batch.Statements)+p.outbox.len())
+			lost(n.host, batch.Statements, p.id, noSink.why)
+			n.emptyOutbox(p, noSink.why)
+		default:
+			n.waited(batch, p.id, protocol.StageOutbox)
+			n.startSend(p, chunk{batch: batch, kind: propagation})
+		}
+	}
+}
+
+// propagationLimitReached is G35.
+func (n *Node) propagationLimitReached() bool {
+	limit := n.config.MaxInFlightBytes
+	if n.activeSyncs > 0 {
+		limit -= n.config.SyncReservedBytes
+	}
+	return n.bytesInFlight() >= int64(limit)
+}
+
+// park and refill are G36.
+func (n *Node) park(p *peer) {
+	if c := &n.contacts[p.id]; !c.parked {
+		c.parked = true
+		n.parked.push(p.id)
+		n.host.Count(parkings, 1)
+		n.tick.arm(n.host)
+	}
+}
+
+func (n *Node) refill() {
+	for turns := n.parked.len(); turns > 0 && !n.propagationLimitReached(); turns-- {
+		id := n.parked.pop()
+		n.contacts[id].parked = false
+		if p := n.peers[id]; p != nil {
+			n.pump(p)
+		}
+	}
+}

@@ -1,0 +1,239 @@
+package statement
+
+import (
+	"github.com/hearsay-sim/hearsay/protocol"
+	"github.com/hearsay-sim/hearsay/protocol/statement/record"
+	"github.com/hearsay-sim/hearsay/protocol/statement/store"
+	"github.com/hearsay-sim/hearsay/protocol/statement/wire"
+)
+
+// Received implements [protocol.Node] (G21, G22).
+func (n *Node) Received(id protocol.Peer, m protocol.Message) {
+	notification := m.(wire.Notification)
+	if notification.PayloadLen() > int(n.config.MaxNotificationSize) { // G11
+		dropUnread(n.host, id, m, tooLong)
+		n.disconnect(id)
+		return
+	}
+	n.host.Count(bytesReceived, int64(notification.PayloadLen()))
+	if n.pause.active { // G52
+		n.pause.missed = true
+		n.host.Count(discarded, 1)
+		dropUnread(n.host, id, m, "discarded unread during major sync")
+		return
+	}
+	if p := n.peer(id); p != nil {
+		n.read(p, notification)
+	}
+}
+
+const tooLong = "its notification was longer than the receiver allows"
+
+// dropUnread accounts for the statements of a notification that goes no further.
+func dropUnread(h protocol.Host, from protocol.Peer, m protocol.Message, why string) {
+	if b, ok := m.(*wire.Batch); ok {
+		h.Copied(copiesIn(b))
+		lost(h, b.Statements, from, why)
+	}
+}
+
+func copiesIn(b *wire.Batch) protocol.Copies {
+	return protocol.Copies{Received: len(b.Statements), ReceivedBytes: b.StatementBytes()}
+}
+
+func (n *Node) read(p *peer, m wire.Notification) {
+	switch m := m.(type) {
+	case *wire.Affinity:
+		n.receiveFilter(p, m)
+		return
+	case *wire.Batch:
+		if len(m.Statements) <= wire.MaxBatch(int(n.config.MaxNotificationSize)) { // G13
+			n.receiveBatch(p, m)
+			return
+		}
+	}
+	n.host.Count(badMessages, 1)
+	dropUnread(n.host, p.id, m, "its batch held too many statements")
+	n.report(p.id, -n.config.CostBadMessage, n.host.Now())
+}
+
+func (n *Node) receiveBatch(p *peer, b *wire.Batch) {
+	now := n.host.Now()
+	n.host.Count(statementsReceived, int64(len(b.Statements)))
+	if !p.limiter.Allow(len(b.Statements), n.quota, now) { // G24
+		n.host.Count(floodingDetected, 1)
+		dropUnread(n.host, p.id, b, "the rate limiter refused its batch as flooding")
+		n.report(p.id, -n.config.CostFlooding, now)
+		return
+	}
+	if p.sender == 0 {
+		p.sender = n.ledger.enrol(p.id)
+		n.contacts[p.id].sender = p.sender
+	}
+	job := n.newValidation(p.id)
+	t := n.sort(b.Statements, p.sender, job)
+	n.observer.Heard(p.id, b.Statements[:t.handled])
+	n.account(p.id, b, t, job.statements)
+	if cost := int64(t.first)*n.config.CostAny + int64(t.repeated)*n.config.CostDuplicate; cost > 0 {
+		n.report(p.id, -cost, now)
+	}
+	job.start()
+}
+
+// tally counts what G25 made of a batch.
+type tally struct {
+	handled, known  int
+	first, repeated int // times that ANY and DUPLICATE apply
+}
+
+// sort applies G25's table, and adds to job what needs validating.
+func (n *Node) sort(statements []*record.Statement, from sender, job *validation) (t tally) {
+	for _, s := range statements {
+		if n.outstanding > n.config.MaxPending {
+			break
+		}
+		t.handled++
+		k := n.keys.Key(s.ID())
+		e, stored := n.ledger.find(k), n.store.Has(k)
+		if stored {
+			t.known++
+			if !e.suppliers.empty() {
+				e.suppliers.add(from)
+			}
+			if e.pending.empty() {
+				continue
+			}
+		}
+		switch {
+		case e.pending.empty():
+			n.ledger.create(k).pending.add(from)
+			job.statements = append(job.statements, s)
+			n.outstanding++
+			t.first++
+		case !e.pending.has(from):
+			e.pending.add(from)
+			t.first++
+		case stored:
+			t.repeated++
+		default:
+			t.first++
+			t.repeated++
+		}
+	}
+	return t
+}
+
+// account reports a batch of which the fresh statements are to be validated.
+func (n *Node) account(from protocol.Peer, b *wire.Batch, t tally, fresh []*record.Statement) {
+	copies := copiesIn(b)
+	copies.Duplicate, copies.DuplicateBytes = t.handled-len(fresh), copies.ReceivedBytes-record.TotalSize(fresh)
+	if dropped := b.Statements[t.handled:]; len(dropped) > 0 {
+		copies.DuplicateBytes -= record.TotalSize(dropped)
+		n.host.Count(ignoredStatements, int64(len(dropped)+t.known)) // G68
+		n.host.Dropped(pendingBudget, int64(len(dropped)))
+		lost(n.host, dropped, from, "too many validations were outstanding")
+	}
+	if n.interest.narrow {
+		for _, s := range fresh {
+			if !n.interest.wants(s) {
+				copies.Unwanted++
+				copies.UnwantedBytes += s.Size()
+			}
+		}
+	}
+	n.host.Count(knownReceived, int64(t.known))
+	n.host.Copied(copies)
+}
+
+// validation is the statements that one batch added to the queue of G26.
+type validation struct {
+	node       *Node
+	from       protocol.Peer
+	statements []*record.Statement
+	left       int
+}
+
+func (n *Node) newValidation(from protocol.Peer) *validation {
+	last := len(n.idleJobs) - 1
+	if last < 0 {
+		return &validation{node: n, from: from}
+	}
+	v := n.idleJobs[last]
+	n.idleJobs, v.from = n.idleJobs[:last], from
+	return v
+}
+
+func (v *validation) start() {
+	n := v.node
+	if v.left = len(v.statements); v.left == 0 {
+		v.recycle()
+		return
+	}
+	n.reportPending()
+	n.tick.arm(n.host)
+	n.host.Work(v, v.left, n.config.ValidationTime)
+}
+
+func (v *validation) recycle() {
+	v.statements = v.statements[:0]
+	v.node.idleJobs = append(v.node.idleJobs, v)
+}
+
+// Do checks the signature, which the statement remembers for the store.
+func (v *validation) Do(i int) { v.statements[i].Verify() }
+
+// Done submits the statement and handles the result.
+func (v *validation) Done(i int) {
+	n := v.node
+	n.validated(v.statements[i], v.from)
+	if v.left--; v.left == 0 {
+		n.reportPending()
+		n.storeChanged()
+		v.recycle()
+	} else if n.outstanding == n.config.MaxPending-1 {
+		n.reportPending()
+	}
+}
+
+func (n *Node) reportPending() {
+	n.host.Level(pendingBudget, 0, int64(n.outstanding), int64(n.config.MaxPending))
+}
+
+// validated is G27. The tick is already armed, since the ledger has an entry.
+func (n *Node) validated(s *record.Statement, from protocol.Peer) {
+	k, now := n.keys.Key(s.ID()), n.host.Now()
+	outcome := n.store.Submit(k, s, store.Network, n.wall.seconds(now))
+	if n.tracing {
+		n.traceResult(k, from, outcome)
+	}
+	e := n.ledger.find(k)
+	peers := e.pending
+	e.pending = senders{}
+	n.outstanding--
+
+	var change int64
+	switch {
+	case outcome == store.New:
+		change, e.suppliers = n.config.RewardGood, e.suppliers.union(peers)
+		n.host.Accepted(k, from)
+	case outcome == store.Known:
+		change, e.suppliers = n.config.CostAny, e.suppliers.union(peers)
+	case outcome.Invalid():
+		change = -n.config.CostInvalid
+		for range peers.all {
+			n.host.Count(invalidCost, n.config.CostAny+n.config.CostInvalid)
+		}
+	default:
+		return
+	}
+	for x := range peers.all {
+		n.report(n.ledger.peers[x], change, now)
+	}
+}
+
+func (n *Node) traceResult(k protocol.Key, from protocol.Peer, outcome store.Outcome) {
+	n.host.Waited(k, from, protocol.StageValidation)
+	if outcome != store.New && outcome != store.Known {
+		n.host.Lost(k, from, refusal(outcome))
+	}
+}
