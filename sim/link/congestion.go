@@ -1,20 +1,18 @@
 package link
 
-import "math"
-
 // Linux's constants. Windows are floats, so that they can grow by a fraction of
 // a segment. Each product is converted, which stops a fused multiply-add from
 // rounding differently on some processors.
 const (
-	initialWindow = 10
-	maxWindow     = 1 << 15 // keeps a round's segments within 16 bits
-	cubicScale    = 0.4     // C, in segments a second cubed
-	cubicBeta     = 0.7
-	convergence   = 0.85  // (1 + β) / 2
-	renoGain      = 0.53  // 3 (1 − β) / (1 + β) segments a round
-	startupGain   = 2.885 // BBR's 2 / ln 2
-	bbrWindowGain = 2
-	bbrMinWindow  = 4
+	initialWindow   = 10
+	maxWindow       = 1 << 15 // keeps a round's segments within 16 bits
+	cubicScale      = 0.4     // C, in segments a second cubed
+	cubicBetaTenths = 7       // β, the share of the window that a cut keeps
+	convergence     = 0.85    // (1 + β) / 2
+	renoGain        = 0.53    // 3 (1 − β) / (1 + β) segments a round
+	startupGain     = 2.885   // BBR's 2 / ln 2
+	bbrWindowGain   = 2
+	bbrMinWindow    = 4
 )
 
 // cubic is the curve that a window follows in congestion avoidance (L4).
@@ -47,7 +45,8 @@ func (k *cubic) avoid(c *conn, t *sender, f *flight) {
 	}
 	acked := float32(f.segments)
 	k.reno += float32(renoGain*acked) / float32(int(t.window))
-	x := float32(float64(f.ack-k.epoch)/1e9) - k.climb
+	// Linux aims at where the curve will be one round trip on.
+	x := float32(float64(f.ack-k.epoch+c.roundTrip())/1e9) - k.climb
 	target := max(k.reno, k.origin+float32(cubicScale*float32(x*float32(x*x))))
 	if k.peak == 0 {
 		target = max(target, t.window+acked/20)
@@ -87,7 +86,7 @@ func (p *Port) cut(peer Peer, c *conn, t *sender, ahead int) {
 	} else {
 		s.peak = w
 	}
-	t.threshold = max(2, float32(math.Floor(float64(float32(cubicBeta*w)))))
+	t.threshold = max(2, float32(int(w)*cubicBetaTenths/10))
 	t.window = t.threshold
 	c.flags &^= avoiding
 }
@@ -102,6 +101,7 @@ func (p *Port) leaveIdle(now Time, peer Peer, c *conn, t *sender) {
 		return
 	}
 	idle := now - t.lastSent
+	t.lastSent = now
 	if c.flags&avoiding != 0 {
 		// The round trip that the last flight took was not idle.
 		p.streams[peer].epoch += max(0, idle-t.smoothedRoundTrip(c))

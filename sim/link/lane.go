@@ -35,6 +35,8 @@ type lane struct {
 	horizon Time // the end of the second being counted, or a change of rate before that
 	pace    pace // until the horizon
 	used    Usage
+
+	lastPeer Peer // on TCP, whose segments it took last
 }
 
 func (l *lane) second() int64 { return int64((l.horizon - 1) / time.Second) }

@@ -55,11 +55,11 @@ func (p *Port) crossDownlink(w *engine.Worker, ev *engine.Event) (done Time, dro
 		segments--
 	}
 	start := p.front(&p.down, now)
-	spread := fromMicros(ev.B)
-	if flags&(halfPaced|fullyPaced) != 0 {
-		spread = max(spread, p.spread(&p.down, &p.conns[peer], p.stream(peer).paced(flags, segments)))
+	var paced Time
+	if flags&(doubling|cruising) != 0 {
+		paced = p.spread(&p.down, &p.conns[peer], p.stream(peer).paced(flags, segments))
 	}
-	kept := p.admitted(&p.down, segments, start-now, spread)
+	kept := p.admit(&p.down, &burst{peer, flags, segments, start - now, fromMicros(ev.B), paced})
 	if kept < segments {
 		dropped = max(bytes-kept*segmentPayload, 1)
 		sig := signalDrop
@@ -89,7 +89,7 @@ func (r *reassembly) paced(flags pieceFlags, segments int) int {
 		r.pacedBytes = 0
 	}
 	bytes := segments * segmentBytes
-	if flags&halfPaced != 0 {
+	if flags&doubling != 0 {
 		bytes /= 2
 	}
 	r.pacedBytes += bytes

@@ -36,11 +36,13 @@ type recovery struct {
 // timeout returns the RTO after so many doublings (L7).
 func (t *sender) timeout(c *conn, backoff int) Time {
 	roundTrip := t.smoothedRoundTrip(c)
-	variation := 2 * roundTrip
-	for i := uint8(0); i < t.rounds && variation > minTimeoutMargin; i++ {
-		variation -= variation / 4
+	// The margin starts at two round trips and, as in Linux, loses a quarter of its
+	// excess over the minimum with each round.
+	excess := max(0, 2*roundTrip-minTimeoutMargin)
+	for i := uint8(0); i < t.rounds && excess > time.Millisecond; i++ {
+		excess -= excess / 4
 	}
-	base := roundTrip + max(minTimeoutMargin, variation)
+	base := roundTrip + minTimeoutMargin + excess
 	return max(base, min(maxTimeout, min(base, maxTimeout)<<min(backoff, maxBackoff)))
 }
 
@@ -61,6 +63,9 @@ func (r *recovery) deadline(c *conn, t *sender) Time {
 func (p *Port) acknowledgeInRecovery(peer Peer, c *conn, t *sender, f *flight) {
 	s := p.stream(peer)
 	arrived := int(f.segments - f.lost)
+	if f.marks&hasRepair != 0 && !s.timedOut && !s.answered(f.lastPiece) {
+		s.cutAtPiece = f.lastPiece // new data sent beside a retransmission is part of the recovery
+	}
 	answered := s.answered(f.lastPiece)
 	unanswered := s.suspectBytes > 0 && !s.answered(s.suspectPiece)
 	if arrived == 0 && f.lostBytes > 0 {
@@ -71,6 +76,8 @@ func (p *Port) acknowledgeInRecovery(peer Peer, c *conn, t *sender, f *flight) {
 	s.lastHeard, s.silentSince, s.backoff = f.ack, f.ack, 0
 	fast := f.lostBytes > 0 && (f.marks&exposed != 0 || s.sendable(c) || s.dueBytes > 0)
 	switch {
+	case p.paces:
+		t.followBandwidth(c, float32(arrived))
 	case answered && f.marks&lostRepair == 0:
 	case fast:
 		p.cut(peer, c, t, int(f.ahead))

@@ -182,7 +182,7 @@ func (p *Port) pump(w *engine.Worker, peer Peer) {
 	if s.dueBytes == 0 && s.sendable(c) {
 		p.leaveIdle(now, peer, c, t)
 	}
-	next := pacedBy(clocked, min(t.freeSegments(), segmentsIn(s.dueBytes+s.unsentBytes)))
+	next := t.pattern(clocked)
 	if bytes := s.takeDue(t); bytes > 0 {
 		repair := next
 		repair.bytes, repair.flags = bytes, next.flags|isRepair

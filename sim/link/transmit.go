@@ -23,147 +23,102 @@ const (
 	isRepair                 // fills holes
 	sharesSegment            // has one set of headers less than its size suggests
 	opensRound
-	halfPaced // acknowledgements spread out half of the round
-	fullyPaced
+	doubling // acknowledgements pace the round, in slow start
+	cruising // they pace it, in congestion avoidance
 )
 
-// pacedBy returns the pattern for the pieces of a round that follows the
-// acknowledgement of so many segments (L9).
-func pacedBy(clocked, segments int) piece {
+// pattern returns what the pieces of a round share, if it follows the
+// acknowledgement of so many segments.
+func (t *sender) pattern(clocked int) piece {
 	switch {
 	case clocked == 0:
 		return piece{}
-	case 4*clocked >= 3*segments:
-		return piece{clocked: clocked, flags: fullyPaced}
+	case t.window < t.threshold:
+		return piece{clocked: clocked, flags: doubling}
 	default:
-		return piece{clocked: clocked, flags: halfPaced}
+		return piece{clocked: clocked, flags: cruising}
 	}
 }
 
-// losses says which of a run of segments were lost.
-type losses struct {
-	count int
-	first int  // the index of the first, or the length of the run
-	last  bool // the run ends with one
+// passage is what becomes of a piece on its way to the receiver's downlink.
+type passage struct {
+	segments int // new ones: it may begin in the last segment of an earlier piece
+	spare    int // the room left in its own last segment
+	lost     losses
+	arrives  Time // its first byte
+	span     Time // from then until its last
 }
 
-// drawLosses draws for each segment: a lossy path keeps rounds so short that this
-// costs less than sampling the distance to the next loss. Bursts follow Gilbert's
-// two-state model, starting from its steady state.
-func (p *Port) drawLosses(segments int, loss Chance) losses {
-	l := losses{first: segments}
-	if loss == 0 {
-		return l
-	}
-	chance, afterLoss, afterArrival := loss, loss, loss
-	if burst := p.net.config.LossBurst; burst > 1 && loss < Certain {
-		afterLoss = max(loss, Certain-Chance(float64(Certain)/burst))
-		afterArrival = loss * (Certain - afterLoss) / (Certain - loss)
-	}
-	for i := range segments {
-		l.last, chance = p.random.Chance(chance), afterArrival
-		if l.last {
-			l.count, l.first, chance = l.count+1, min(l.first, i), afterLoss
-		}
-	}
-	return l
-}
-
-// admitted returns how many of a run of segments find room in a lane's queue, if
-// the first must wait so long and they come spread over some time (L9).
-func (p *Port) admitted(l *lane, segments int, wait, spread Time) int {
-	slack, each := p.net.config.Queue+spread-wait, l.pace.timeFor(segmentBytes)
-	if slack >= Time(segments)*each {
-		return segments
-	}
-	kept := 0
-	if slack >= 0 {
-		kept = int(slack/each) + 1
-	}
-	l.used.Drops += int64(segments - kept)
-	return kept
-}
-
-// carrySegments is carry for payload with headers.
-func (p *Port) carrySegments(l *lane, now Time, payload, segments int, flags pieceFlags) Time {
-	headers := int64(segments) * segmentHeaders
-	end := p.carry(l, now, int64(payload)+headers)
-	l.used.Headers += headers
-	if flags&isRepair != 0 {
-		l.used.Retransmitted += int64(payload)
-	}
-	return end
-}
-
-// transmit puts a piece on the uplink, decides its fate on the way, and predicts
-// its acknowledgement.
+// transmit sends a piece, and predicts its acknowledgement.
 func (p *Port) transmit(w *engine.Worker, peer Peer, c *conn, t *sender, pc *piece) {
 	now := w.Now()
+	var way passage
+	p.launch(now, peer, c, t, pc, &way)
+	if !t.inRound(now) {
+		pc.flags |= opensRound
+		t.waitMicros = micros(way.arrives - now - c.latency)
+	}
+	f := flight{
+		ack:      way.arrives + c.back() + min(way.span, p.up.pace.timeFor(segmentBytes)),
+		segments: uint16(way.segments),
+		ahead:    uint16(way.lost.first),
+	}
+	if way.lost.count > 0 || pc.flags&isRepair != 0 {
+		c.flags |= repairing
+		f.noteLosses(pc, &way)
+		if c.flags&backlogged == 0 && way.lost.count < way.segments {
+			// No next round will hide that late holes are found out late.
+			f.ack += way.span / Time(way.segments) * Time(way.lost.end)
+		}
+		way.spare = 0
+	}
+	if !p.uniform && way.lost.count < way.segments {
+		f.ack = p.acknowledgedAt(c, t, now, way.arrives, f.ack)
+	}
+	p.emit(w, c, pc, &f, &way)
+	f.lastPiece, t.spare = p.seq, uint16(way.spare)
+	t.record(&f, now)
+}
+
+// launch puts a piece on the uplink, and decides its passage.
+func (p *Port) launch(now Time, peer Peer, c *conn, t *sender, pc *piece, way *passage) {
 	shared := t.shareable(now)
 	segments := segmentsIn(max(0, pc.bytes-shared))
-	spare := shared + segments*segmentPayload - pc.bytes
-	var sky weather
-	if !p.uniform {
-		sky = p.net.faults.between(p.id, c.remote, now)
+	way.segments, way.spare = segments, shared+segments*segmentPayload-pc.bytes
+	if p.paces && segments > 1 {
+		pc.clocked, pc.flags = int(t.window), pc.flags&^doubling|cruising
 	}
-
 	start := p.front(&p.up, now)
-	kept := p.admitted(&p.up, segments, start-now, p.spread(&p.up, c, pc.clocked*segmentBytes))
+	kept := p.admit(&p.up, &burst{peer, pc.flags, segments, start - now, 0, p.spread(&p.up, c, pc.clocked*segmentBytes)})
 	left := start
 	if kept > 0 || segments == 0 {
 		left = p.carrySegments(&p.up, now, min(pc.bytes, shared+kept*segmentPayload), kept, pc.flags)
-	}
-	lost := p.drawLosses(kept, either(Chance(c.loss), sky.loss))
-	if kept < segments {
-		lost.count, lost.last = lost.count+segments-kept, true
 	}
 	if j := p.journey(pc.msg); j != nil {
 		j.depart(p, peer, now, left, pc.size)
 	}
 
-	at, span := start+c.latency, left-start
+	way.arrives, way.span = start+c.latency, left-start
+	loss := Chance(c.loss)
 	if !p.uniform || p.paces {
-		span = max(span, p.pacing(c, t, segments))
-		at = p.arrival(peer, start, span, sky.delay)
+		sky := p.net.faults.between(p.id, c.remote, now)
+		loss, way.span = either(loss, sky.loss), max(way.span, p.pacing(c, t, segments))
+		way.arrives = p.arrival(peer, start, way.span, sky.delay)
 	}
-	if !t.inRound(now) {
-		pc.flags |= opensRound
-		t.waitMicros = micros(at - now - c.latency)
+	way.lost = p.drawLosses(kept, loss)
+	if kept < segments {
+		way.lost.count, way.lost.end = way.lost.count+segments-kept, segments
 	}
-	f := flight{
-		ack:      at + c.back() + min(span, p.up.pace.timeFor(segmentBytes)),
-		segments: uint16(segments),
-		ahead:    uint16(lost.first),
-	}
-	if lost.count > 0 || pc.flags&isRepair != 0 {
-		c.flags |= repairing
-		f.noteLosses(lost, pc, spare)
-		spare = 0
-	}
-	if !p.uniform && lost.count < segments {
-		f.ack = p.acknowledgedAt(c, t, now, at, f.ack)
-	}
-	p.emit(w, c, pc, &f, at, span)
-	f.lastPiece, t.spare = p.seq, uint16(spare)
-	t.record(&f, now)
 }
 
-// spread returns over how long acknowledgements for so many bytes came in: as a
-// bottleneck passed them, and within one round trip (L9).
-func (p *Port) spread(l *lane, c *conn, bytes int) Time {
-	if bytes == 0 {
-		return 0
-	}
-	return min(l.pace.timeFor(int64(bytes)), c.roundTrip())
-}
-
-func (f *flight) noteLosses(lost losses, pc *piece, spare int) {
+func (f *flight) noteLosses(pc *piece, way *passage) {
+	lost := way.lost
 	f.lost = uint16(lost.count)
 	switch {
 	case f.lost == f.segments:
 		f.lostBytes = uint32(pc.bytes)
-	case lost.last:
-		f.lostBytes = uint32(lost.count*segmentPayload - spare)
+	case lost.end == way.segments:
+		f.lostBytes = uint32(lost.count*segmentPayload - way.spare)
 	default:
 		f.lostBytes = uint32(lost.count * segmentPayload)
 	}
@@ -197,7 +152,7 @@ func (p *Port) acknowledgedAt(c *conn, t *sender, sent, arrives, predicted Time)
 
 // emit schedules a piece's arrival. A message always travels with its last piece,
 // lost or not, and waits at the receiver for the holes before it to be filled.
-func (p *Port) emit(w *engine.Worker, c *conn, pc *piece, f *flight, at, span Time) {
+func (p *Port) emit(w *engine.Worker, c *conn, pc *piece, f *flight, way *passage) {
 	bytes, flags := pc.bytes-int(f.lostBytes), pc.flags
 	switch {
 	case f.lost == 0:
@@ -206,12 +161,12 @@ func (p *Port) emit(w *engine.Worker, c *conn, pc *piece, f *flight, at, span Ti
 	case bytes == 0:
 		bytes, flags = pc.bytes, flags|isHole
 	case flags&isRepair == 0:
-		hole := p.post(w, c, at, kindPiece)
+		hole := p.post(w, c, way.arrives, kindPiece)
 		hole.Flags, hole.A = uint8(isHole), f.lostBytes
 	}
 	if int(f.segments-f.lost) < segmentsIn(bytes) {
 		flags |= sharesSegment
 	}
-	ev := p.post(w, c, at, kindPiece)
-	ev.Flags, ev.A, ev.B, ev.Message = uint8(flags), uint32(bytes), micros(span), pc.msg
+	ev := p.post(w, c, way.arrives, kindPiece)
+	ev.Flags, ev.A, ev.B, ev.Message = uint8(flags), uint32(bytes), micros(way.span), pc.msg
 }

@@ -1,0 +1,89 @@
+package link
+
+// burst is a run of segments at the door of a queue.
+type burst struct {
+	peer     Peer
+	flags    pieceFlags
+	segments int
+	wait     Time // of the first
+	span     Time // over which the link before sends them
+	paced    Time // over which the acknowledgements that released them came
+}
+
+// admit returns how many of a burst's segments find room in a lane's queue (L9).
+//
+// A lane takes a round all at once, though really it comes spread over time and
+// the queue drains meanwhile. So the lane can seem fuller than a queue ever is. A
+// round that finds it so would really be mingled with those ahead of it, and
+// keeps a share of its segments, which falls to nothing at twice the limit.
+func (p *Port) admit(l *lane, b *burst) int {
+	queue, each := p.net.config.Queue, l.pace.timeFor(segmentBytes)
+	spread := b.span
+	if b.flags&doubling != 0 || p.paces || l.lastPeer == b.peer {
+		spread = max(spread, b.paced)
+	}
+	kept := Time(b.segments)
+	switch slack := queue + spread - b.wait; {
+	case b.wait > 2*queue:
+		kept = 0
+	case b.wait > queue:
+		kept = min(kept, spread/each) * (2*queue - b.wait) / queue
+	case slack < kept*each:
+		kept = slack/each + 1
+	}
+	l.used.Drops += int64(b.segments) - int64(kept)
+	if kept > 0 {
+		l.lastPeer = b.peer
+	}
+	return int(kept)
+}
+
+// carrySegments is carry for payload with headers.
+func (p *Port) carrySegments(l *lane, now Time, payload, segments int, flags pieceFlags) Time {
+	headers := int64(segments) * segmentHeaders
+	end := p.carry(l, now, int64(payload)+headers)
+	l.used.Headers += headers
+	if flags&isRepair != 0 {
+		l.used.Retransmitted += int64(payload)
+	}
+	return end
+}
+
+// spread returns over how long acknowledgements for so many bytes came in: as a
+// bottleneck passed them, and within one round trip (L9).
+func (p *Port) spread(l *lane, c *conn, bytes int) Time {
+	if bytes == 0 {
+		return 0
+	}
+	return min(l.pace.timeFor(int64(bytes)), c.roundTrip())
+}
+
+// losses says which of a run of segments were lost.
+type losses struct {
+	count int
+	first int // the index of the first, or the length of the run
+	end   int // one past the index of the last
+}
+
+// drawLosses draws for each segment: a lossy path keeps rounds so short that this
+// costs less than sampling the distance to the next loss. Bursts follow Gilbert's
+// two-state model, starting from its steady state.
+func (p *Port) drawLosses(segments int, loss Chance) losses {
+	l := losses{first: segments}
+	if loss == 0 {
+		return l
+	}
+	chance, afterLoss, afterArrival := loss, loss, loss
+	if burst := p.net.config.LossBurst; burst > 1 && loss < Certain {
+		afterLoss = max(loss, Certain-Chance(float64(Certain)/burst))
+		afterArrival = loss * (Certain - afterLoss) / (Certain - loss)
+	}
+	for i := range segments {
+		if p.random.Chance(chance) {
+			l, chance = losses{l.count + 1, min(l.first, i), i + 1}, afterLoss
+		} else {
+			chance = afterArrival
+		}
+	}
+	return l
+}
