@@ -43,14 +43,14 @@ func BenchmarkFlood(b *testing.B) {
 			latency, offset := rng.Between(&r, 10*ms, 150*ms), 1+600*band+r.Intn(600)
 			wires = append(wires, link.Wire{
 				A: link.NodeID(a), B: link.NodeID((a + offset) % floodNodes),
-				Path: link.Path{Out: latency, Back: latency}, Open: true,
+				Path: link.Path{Out: latency, Back: latency, Loss: 1e7}, Open: true,
 			})
 		}
 	}
 	for _, transport := range transports {
 		b.Run(string(transport), func(b *testing.B) {
 			config := link.Defaults()
-			config.Transport, config.Loss = transport, 1e7
+			config.Transport = transport
 			var receptions int64
 			for b.Loop() {
 				receptions += flood(b, link.New(config, access, wires, nil))

@@ -60,6 +60,7 @@ func (s *stream) messages(yield func(protocol.Message) bool) {
 
 func (p *Port) lose(now Time, msg protocol.Message) {
 	p.lost++
+	p.endpoint.Lost()
 	if j := p.journey(msg); j != nil {
 		p.net.tracer.Ended(Journey{From: j.From, To: j.To, Message: j.Message, Sent: j.Sent, Ended: now, Lost: true})
 	}

@@ -140,10 +140,13 @@ func (t *sender) followBandwidth(c *conn, acked float32) {
 
 // pacing returns the least time over which BBR sends so many segments: a little
 // faster than the best rate it has seen, so as to find a better one.
-func (p *Port) pacing(c *conn, t *sender, segments int) Time {
-	if !p.paces || segments <= 1 {
+func (p *Port) pacing(now Time, c *conn, t *sender, segments int) Time {
+	if !t.inRound(now) {
+		segments-- // the first need not wait
+	}
+	if !p.paces || segments <= 0 {
 		return 0
 	}
 	perRoundTrip := startupGain * max(initialWindow, float64(t.window)/bbrWindowGain)
-	return Time(float64(Time(segments-1)*c.roundTrip()) / perRoundTrip)
+	return Time(float64(Time(segments)*c.roundTrip()) / perRoundTrip)
 }

@@ -31,7 +31,7 @@ func (p *Port) Add(remote NodeID, path Path) Peer {
 
 func (p *Port) add(remote NodeID, path Path) Peer {
 	peer := Peer(len(p.conns))
-	c := p.net.newConn(p.id, remote, path)
+	c := p.net.newConn(remote, path)
 	c.peer = protocol.NoPeer
 	p.conns = append(p.conns, c)
 	if !p.ideal {
@@ -124,8 +124,8 @@ func (p *Port) onDial(w *engine.Worker, peer, remotePeer Peer, remoteEpoch uint1
 	c.remoteEpoch = remoteEpoch
 	ev := p.signal(w, peer, signalAccept)
 	ev.A, ev.B = uint32(peer), uint32(c.epoch)
-	if p.hasStream(peer) {
-		p.streams[peer].dataArrives = ev.At
+	if ev.At > w.Now()+c.latency {
+		p.stream(peer).dataArrives, c.flags = ev.At, c.flags|delayed
 	}
 	p.establish(w, peer)
 }

@@ -130,10 +130,10 @@ func TestAShortCutOnlyDelaysAndSparesOtherPaths(t *testing.T) {
 
 func TestAStreamThatLosesEverythingCloses(t *testing.T) {
 	p := star(link.Cubic, 1)
-	p.Loss = link.Certain
+	p.wires[0].Loss = link.Certain
 	p.at(0, 0, write(1))
 	nodes, census := p.run(settled)
-	if len(nodes[0].only("closed")) != 1 || census.Lost != 1 {
+	if len(nodes[0].only("closed")) != 1 || nodes[1].lost != 1 {
 		t.Errorf("%v, %+v", nodes[0].log, census)
 	}
 }

@@ -56,7 +56,6 @@ type Config struct {
 	Buffer      int64   // the bytes that a stalled reader absorbs (L12)
 	Timeout     Time    // the silence that closes a connection (L13); may be protocol.Never
 	Jitter      Time    // the most that is added at random to a one-way trip
-	Loss        Chance  // per packet, in each direction
 	LossBurst   float64 // the mean number of packets lost in a row; 1 or less is independent loss
 
 	HandshakeRoundTrips int // from a dial until the dialler can write; at least 1
@@ -75,16 +74,13 @@ func Defaults() Config {
 }
 
 // Access is one node's link to the network.
-type Access struct {
-	Up, Down Rate
-	Loss     Chance // of each packet to or from the node
-}
+type Access struct{ Up, Down Rate }
 
 // Path is the way between two nodes, seen from the first. Neither latency may be
 // below the engine's lookahead.
 type Path struct {
 	Out, Back Time
-	Loss      Chance // per packet, in each direction
+	Loss      Chance // per packet, in each direction; ideal ignores it
 }
 
 func (p Path) reversed() Path { return Path{Out: p.Back, Back: p.Out, Loss: p.Loss} }
@@ -96,7 +92,7 @@ type Wire struct {
 	Open bool // connected at time 0, when both ports must be started
 }
 
-// Endpoint is what a port reports to. Apart from Used, its methods are called
+// Endpoint is what a port reports to. Apart from Lost and Used, its methods are called
 // only from [Port.Handle], and may use the port.
 type Endpoint interface {
 	// Admits is asked before a dial from peer is accepted. The peer may be one
@@ -113,6 +109,9 @@ type Endpoint interface {
 	Received(peer Peer, msg protocol.Message, size int)
 	// Writable answers [Port.AwaitRoom].
 	Writable(peer Peer)
+	// Lost reports a message that this port threw away because of a close or a
+	// crash. Like Used, it must only take note.
+	Lost()
 	// Used reports each second in which a link was not idle, once and in order.
 	// It can come from within any call on the port, so it must only take note.
 	// The second may be long past or, behind a queue, past the end of the run.

@@ -14,20 +14,21 @@ type burst struct {
 //
 // A lane takes a round all at once, though really it comes spread over time and
 // the queue drains meanwhile. So the lane can seem fuller than a queue ever is. A
-// round that finds it so would really be mingled with those ahead of it, and
-// keeps a share of its segments, which falls to nothing at twice the limit.
+// round that finds it so would really be mingled with those ahead of it,
+// and keeps a share that falls to nothing at twice the limit.
 func (p *Port) admit(l *lane, b *burst) int {
 	queue, each := p.net.config.Queue, l.pace.timeFor(segmentBytes)
-	spread := b.span
-	if b.flags&doubling != 0 || p.paces || l.lastPeer == b.peer {
+	spread, alone := b.span, l.lastPeer == b.peer
+	if b.flags&doubling != 0 || p.paces || alone {
 		spread = max(spread, b.paced)
 	}
+	mingled := b.wait > queue && (!alone || b.flags&opensRound != 0)
 	kept := Time(b.segments)
 	switch slack := queue + spread - b.wait; {
-	case b.wait > 2*queue:
-		kept = 0
-	case b.wait > queue:
+	case mingled && b.wait < 2*queue:
 		kept = min(kept, spread/each) * (2*queue - b.wait) / queue
+	case mingled || slack < 0:
+		kept = 0
 	case slack < kept*each:
 		kept = slack/each + 1
 	}

@@ -65,7 +65,7 @@ func (n *Network) allot(wires []Wire) {
 
 func (n *Network) join(wire *Wire) {
 	a, b := &n.ports[wire.A], &n.ports[wire.B]
-	atA, atB := n.newConn(wire.A, wire.B, wire.Path), n.newConn(wire.B, wire.A, wire.reversed())
+	atA, atB := n.newConn(wire.B, wire.Path), n.newConn(wire.A, wire.reversed())
 	atA.peer, atB.peer = Peer(len(b.conns)), Peer(len(a.conns))
 	if wire.Open {
 		atA.state, atB.state = open, open
@@ -73,11 +73,10 @@ func (n *Network) join(wire *Wire) {
 	a.conns, b.conns = append(a.conns, atA), append(b.conns, atB)
 }
 
-func (n *Network) newConn(local, remote NodeID, path Path) conn {
+func (n *Network) newConn(remote NodeID, path Path) conn {
 	c := conn{remote: remote, latency: path.Out, backMicros: micros(path.Back)}
 	if n.config.Transport != Ideal {
-		ends := either(n.access[local].Loss, n.access[remote].Loss)
-		c.loss = uint32(either(ends, either(n.config.Loss, path.Loss)))
+		c.loss = uint32(path.Loss)
 	}
 	return c
 }

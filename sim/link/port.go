@@ -56,6 +56,7 @@ const (
 	repairing                          // something sent was lost
 	reassembling                       // something arrived in part, or behind a hole
 	avoiding                           // a CUBIC epoch is under way
+	delayed                            // something took longer than the latency, and could be overtaken
 	dialled                            // this end asked for the stream
 	severed                            // this end crashed, and has yet to tell the other
 )

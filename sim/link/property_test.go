@@ -26,7 +26,7 @@ func drawPlan(t *rapid.T, churn bool) *plan {
 	p := &plan{Config: link.Defaults(), lookahead: 2 * ms}
 	p.Transport = rapid.SampledFrom(transports).Draw(t, "transport")
 	p.Seed = rapid.Uint64().Draw(t, "seed")
-	p.Loss = rapid.SampledFrom([]link.Chance{0, 1e7, 1e8}).Draw(t, "loss")
+	loss := rapid.SampledFrom([]link.Chance{0, 1e7, 1e8}).Draw(t, "loss")
 	p.LossBurst = rapid.SampledFrom([]float64{1, 4}).Draw(t, "burst")
 	p.Jitter = rapid.SampledFrom([]time.Duration{0, 20 * ms}).Draw(t, "jitter")
 	p.Queue = rapid.SampledFrom([]time.Duration{2 * time.Second, 5 * ms, 0}).Draw(t, "queue")
@@ -41,7 +41,7 @@ func drawPlan(t *rapid.T, churn bool) *plan {
 	for a := range link.NodeID(nodes) {
 		p.access = append(p.access, link.Access{Up: oneOf[link.Rate](&r, mbit, 7*mbit, 100*mbit), Down: oneOf[link.Rate](&r, mbit, 100*mbit)})
 		for b := range a {
-			path := link.Path{Out: rng.Between(&r, 2*ms, 80*ms), Back: rng.Between(&r, 2*ms, 80*ms)}
+			path := link.Path{Out: rng.Between(&r, 2*ms, 80*ms), Back: rng.Between(&r, 2*ms, 80*ms), Loss: loss}
 			p.wires = append(p.wires, link.Wire{A: a, B: b, Path: path, Open: !churn || r.Intn(2) == 0})
 		}
 		p.at(busyFor, a, resume)

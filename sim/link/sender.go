@@ -84,14 +84,15 @@ func (t *sender) record(f *flight, now Time) {
 // inRound reports whether a flight has already begun at this instant.
 func (t *sender) inRound(now Time) bool { return t.count > 0 && t.lastSent == now }
 
-// squeezeIn makes room for f by letting the two flights closest in time share
-// the later acknowledgement.
+// squeezeIn makes room for f by letting two flights share the later one's
+// acknowledgement: the two for which that postpones the least.
 func (t *sender) squeezeIn(f *flight) {
 	var all [len(t.flights) + 1]flight
 	all[copy(all[:], t.flights[:])] = *f
+	postponed := func(i int) float64 { return float64(all[i+1].ack-all[i].ack) * float64(all[i].segments) }
 	closest := 0
 	for i := range t.flights {
-		if all[i+1].ack-all[i].ack < all[closest+1].ack-all[closest].ack {
+		if postponed(i) < postponed(closest) {
 			closest = i
 		}
 	}

@@ -88,8 +88,10 @@ func (p *Port) arrival(peer Peer, leaves, span, delay Time) Time {
 	if jitter := p.net.config.Jitter; jitter > 0 {
 		delay += rng.Between(&p.random, 0, jitter)
 	}
-	at := leaves + p.conns[peer].latency + delay
-	if delay > 0 || p.paces || p.hasStream(peer) {
+	c := &p.conns[peer]
+	at := leaves + c.latency + delay
+	if delay > 0 || c.flags&delayed != 0 {
+		c.flags |= delayed
 		s := p.stream(peer)
 		at = max(at, s.dataArrives)
 		s.dataArrives = at + span

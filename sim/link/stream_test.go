@@ -157,22 +157,21 @@ func TestLossIsAsFrequentAsAskedAndBurstsComeTogether(t *testing.T) {
 	delayed := map[float64]int{}
 	for _, burst := range []float64{1, 5} {
 		p := star(link.BBR, 1) // whose window loss does not shrink
-		p.Loss, p.LossBurst = 1e7, burst
-		p.access[0].Loss, p.access[1].Loss, p.wires[0].Loss = 1e7, 1e7, 1e7
+		p.wires[0].Loss, p.LossBurst = 4e7, burst
 		for i := range messages {
 			p.at(time.Duration(i)*time.Second, 0, write(size))
 		}
 		nodes, _ := p.run(settled)
 		sent := nodes[0].total(link.Up)
-		wantNear(t, "the share sent again", float64(sent.Retransmitted)/float64(sent.Bytes-sent.Headers), 0.0394, 0.15)
+		wantNear(t, "the share sent again", float64(sent.Retransmitted)/float64(sent.Bytes-sent.Headers), 0.04, 0.15)
 		for _, h := range nodes[1].log {
 			if h.at-h.letter.written > 25*ms {
 				delayed[burst]++
 			}
 		}
 	}
-	wantNear(t, "the messages hit by independent loss", delayed[1], messages*275/1000, 0.1) // 1 − 0.9606⁸
-	wantNear(t, "the messages hit by bursts", delayed[5], messages*93/1000, 0.15)           // 1 − 0.9606 × 0.9918⁷
+	wantNear(t, "the messages hit by independent loss", delayed[1], messages*279/1000, 0.1) // 1 − 0.96⁸
+	wantNear(t, "the messages hit by bursts", delayed[5], messages*94/1000, 0.15)           // 1 − 0.96 × 0.9917⁷
 }
 
 func TestAFullQueueDropsAndTheStreamRecovers(t *testing.T) {

@@ -52,10 +52,12 @@ type passage struct {
 // transmit sends a piece, and predicts its acknowledgement.
 func (p *Port) transmit(w *engine.Worker, peer Peer, c *conn, t *sender, pc *piece) {
 	now := w.Now()
-	var way passage
-	p.launch(now, peer, c, t, pc, &way)
 	if !t.inRound(now) {
 		pc.flags |= opensRound
+	}
+	var way passage
+	p.launch(now, peer, c, t, pc, &way)
+	if pc.flags&opensRound != 0 {
 		t.waitMicros = micros(way.arrives - now - c.latency)
 	}
 	f := flight{
@@ -85,7 +87,7 @@ func (p *Port) launch(now Time, peer Peer, c *conn, t *sender, pc *piece, way *p
 	shared := t.shareable(now)
 	segments := segmentsIn(max(0, pc.bytes-shared))
 	way.segments, way.spare = segments, shared+segments*segmentPayload-pc.bytes
-	if p.paces && segments > 1 {
+	if p.paces && (segments > 1 || t.inRound(now)) {
 		pc.clocked, pc.flags = int(t.window), pc.flags&^doubling|cruising
 	}
 	start := p.front(&p.up, now)
@@ -102,7 +104,10 @@ func (p *Port) launch(now Time, peer Peer, c *conn, t *sender, pc *piece, way *p
 	loss := Chance(c.loss)
 	if !p.uniform || p.paces {
 		sky := p.net.faults.between(p.id, c.remote, now)
-		loss, way.span = either(loss, sky.loss), max(way.span, p.pacing(c, t, segments))
+		loss = either(loss, sky.loss)
+		if paced := p.pacing(now, c, t, segments); paced > way.span {
+			way.span, c.flags = paced, c.flags|delayed
+		}
 		way.arrives = p.arrival(peer, start, way.span, sky.delay)
 	}
 	way.lost = p.drawLosses(kept, loss)

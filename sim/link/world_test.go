@@ -52,6 +52,7 @@ type node struct {
 	log     []happening
 	usage   []usage
 	next    map[link.Peer]letter
+	lost    int
 	refuses bool
 	react   func(h happening, peer link.Peer)
 }
@@ -65,6 +66,7 @@ func (n *node) note(what string, peer link.Peer, l letter) {
 }
 
 func (n *node) Admits(link.Peer) bool     { return !n.refuses }
+func (n *node) Lost()                     { n.lost++ }
 func (n *node) Closed(peer link.Peer)     { n.note("closed", peer, letter{}) }
 func (n *node) DialFailed(peer link.Peer) { n.note("failed", peer, letter{}) }
 func (n *node) Writable(peer link.Peer)   { n.note("writable", peer, letter{}) }

@@ -75,7 +75,7 @@ func (x Experiment) network(seed uint64, faults []link.Fault) *link.Network {
 	config := link.Defaults()
 	config.Seed, config.Transport, config.IdleRestart = seed, link.Transport(x.Transport), x.IdleRestart
 	config.Queue, config.Jitter, config.Timeout = x.Queue, x.Jitter, protocol.Never
-	config.Loss, config.LossBurst = link.Chance(x.Loss), x.LossBurst
+	config.LossBurst = x.LossBurst
 
 	peerRate := x.Rate
 	if x.isFan() {
@@ -89,7 +89,8 @@ func (x Experiment) network(seed uint64, faults []link.Fault) *link.Network {
 			rtt += (x.RTTMax - x.RTT) * time.Duration(i) / time.Duration(x.peers()-1)
 		}
 		access = append(access, link.Access{Up: link.Rate(peerRate), Down: link.Rate(peerRate)})
-		wires = append(wires, link.Wire{A: hub, B: link.NodeID(i + 1), Path: link.Path{Out: rtt / 2, Back: rtt / 2}, Open: true})
+		path := link.Path{Out: rtt / 2, Back: rtt / 2, Loss: link.Chance(x.Loss)}
+		wires = append(wires, link.Wire{A: hub, B: link.NodeID(i + 1), Path: path, Open: true})
 	}
 	return link.New(config, access, wires, faults)
 }
@@ -126,4 +127,5 @@ func (*trial) Opened(link.Peer)                       {}
 func (*trial) Closed(link.Peer)                       {}
 func (*trial) DialFailed(link.Peer)                   {}
 func (*trial) Writable(link.Peer)                     {}
+func (*trial) Lost()                                  {}
 func (*trial) Used(link.Direction, int64, link.Usage) {}
