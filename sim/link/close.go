@@ -68,7 +68,7 @@ func (p *Port) sendClose(w *engine.Worker, peer Peer) {
 // shut ends the present incarnation of a connection.
 func (p *Port) shut(now Time, peer Peer) {
 	c := &p.conns[peer]
-	p.setReassembling(c, false)
+	p.setReassembling(peer, false)
 	c.state, c.flags = closed, 0
 	c.epoch++
 	p.steady = false

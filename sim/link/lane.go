@@ -36,7 +36,8 @@ type lane struct {
 	pace    pace // until the horizon
 	used    Usage
 
-	lastPeer Peer // on TCP, whose segments it took last
+	lastPeer Peer // on TCP, whose burst of several segments it took last
+	sharedAt Time // and since when
 }
 
 func (l *lane) second() int64 { return int64((l.horizon - 1) / time.Second) }

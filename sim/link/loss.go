@@ -12,19 +12,19 @@ type burst struct {
 
 // admit returns how many of a burst's segments find room in a lane's queue (L9).
 //
-// A lane takes a round all at once, though really it comes spread over time and
-// the queue drains meanwhile. So the lane can seem fuller than a queue ever is. A
-// round that finds it so would really be mingled with those ahead of it,
-// and keeps a share that falls to nothing at twice the limit.
-func (p *Port) admit(l *lane, b *burst) int {
+// A lane takes a round all at once, though really acknowledgements spread it out
+// and the queue drains meanwhile. That is allowed for in slow start, and while a
+// connection has the lane to itself. So a lane can seem fuller than a queue ever
+// is. A round that finds it so would really be mingled with those ahead of it,
+// and keeps a share of its segments that falls to nothing at twice the limit.
+func (p *Port) admit(l *lane, now Time, b *burst) int {
 	queue, each := p.net.config.Queue, l.pace.timeFor(segmentBytes)
-	spread, alone := b.span, l.lastPeer == b.peer
+	spread, alone := b.span, b.paced > 0 && l.lastPeer == b.peer && now-l.sharedAt > p.conns[b.peer].roundTrip()
 	if b.flags&doubling != 0 || p.paces || alone {
 		spread = max(spread, b.paced)
 	}
-	mingled := b.wait > queue && (!alone || b.flags&opensRound != 0)
 	kept := Time(b.segments)
-	switch slack := queue + spread - b.wait; {
+	switch slack, mingled := queue+spread-b.wait, b.wait > queue && !alone; {
 	case mingled && b.wait < 2*queue:
 		kept = min(kept, spread/each) * (2*queue - b.wait) / queue
 	case mingled || slack < 0:
@@ -33,8 +33,8 @@ func (p *Port) admit(l *lane, b *burst) int {
 		kept = slack/each + 1
 	}
 	l.used.Drops += int64(b.segments) - int64(kept)
-	if kept > 0 {
-		l.lastPeer = b.peer
+	if kept > 1 && l.lastPeer != b.peer {
+		l.lastPeer, l.sharedAt = b.peer, now
 	}
 	return int(kept)
 }

@@ -10,15 +10,16 @@ import (
 // events, or between runs.
 type Port struct {
 	// What every reception touches comes first.
-	endpoint     Endpoint
-	received     int64
-	steady       bool // running, and no stream has ever closed or stalled
-	ideal        bool
-	uniform      bool // latencies are constant: there is no jitter and no fault
-	traced       bool
-	seq          uint32 // orders this port's simultaneous events
-	reassemblies int32  // connections flagged reassembling
-	down, up     lane
+	endpoint          Endpoint
+	received          int64
+	steady            bool // running, and no stream has ever closed or stalled
+	ideal             bool
+	paces             bool // the transport is BBR
+	uniform           bool // latencies are constant: there is no jitter and no fault
+	traced            bool
+	seq               uint32 // orders this port's simultaneous events
+	firstReassembling uint32 // a copy of the first 32 connections' flag
+	down, up          lane
 
 	conns   []conn
 	sent    int64
@@ -35,7 +36,6 @@ type Port struct {
 	life    uint32 // counts crashes
 	running bool
 	stalled bool
-	paces   bool // the transport is BBR
 }
 
 type connState uint8

@@ -39,7 +39,7 @@ func (p *Port) onPiece(w *engine.Worker, ev *engine.Event) {
 		j.arrive(lastByte, done)
 	}
 	whole := missing == 0 && flags&endsMessage != 0
-	if whole && (p.reassemblies == 0 || p.conns[ev.Source].flags&reassembling == 0) {
+	if whole && !p.isReassembling(Peer(ev.Source)) {
 		p.deliverAt(w, done, ev, int(ev.A))
 		return
 	}
@@ -59,7 +59,7 @@ func (p *Port) crossDownlink(w *engine.Worker, ev *engine.Event) (done Time, dro
 	if flags&(doubling|cruising) != 0 {
 		paced = p.spread(&p.down, &p.conns[peer], p.stream(peer).paced(flags, segments))
 	}
-	kept := p.admit(&p.down, &burst{peer, flags, segments, start - now, fromMicros(ev.B), paced})
+	kept := p.admit(&p.down, now, &burst{peer, flags, segments, start - now, fromMicros(ev.B), paced})
 	if kept < segments {
 		dropped = max(bytes-kept*segmentPayload, 1)
 		sig := signalDrop
@@ -114,18 +114,22 @@ func (p *Port) reassemble(w *engine.Worker, ev *engine.Event, done Time, missing
 		m := r.early.pop()
 		p.deliverLater(w, done, &engine.Event{Source: ev.Source, Seq: m.seq, Epoch: ev.Epoch, Message: m.msg}, m.size)
 	}
-	p.setReassembling(&p.conns[peer], r.partial > 0 || r.filled < r.holes)
+	p.setReassembling(peer, r.partial > 0 || r.filled < r.holes)
 }
 
-// setReassembling keeps the port's count, which spares most arrivals a look at
-// their connection.
-func (p *Port) setReassembling(c *conn, on bool) {
-	switch was := c.flags&reassembling != 0; {
-	case on && !was:
-		c.flags |= reassembling
-		p.reassemblies++
-	case was && !on:
-		c.flags &^= reassembling
-		p.reassemblies--
+// isReassembling spares most arrivals a cache miss on their connection.
+func (p *Port) isReassembling(peer Peer) bool {
+	if peer < 32 {
+		return p.firstReassembling>>peer&1 != 0
+	}
+	return p.conns[peer].flags&reassembling != 0
+}
+
+func (p *Port) setReassembling(peer Peer, on bool) {
+	p.conns[peer].flags &^= reassembling
+	p.firstReassembling &^= 1 << peer
+	if on {
+		p.conns[peer].flags |= reassembling
+		p.firstReassembling |= 1 << peer
 	}
 }
