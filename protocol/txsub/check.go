@@ -17,14 +17,9 @@ func (n *Node) Check() error {
 			uses[r] = &usage{}
 		}
 	}
-	for _, at := range n.peers {
-		if at.in == nil {
-			continue
-		}
-		if p, ok := at.in.strategy.(*v2); ok {
-			if err := p.check(uses); err != nil {
-				return fmt.Errorf("peer %d: %w", p.peer, err)
-			}
+	for p := range n.v2Instances {
+		if err := p.check(uses); err != nil {
+			return fmt.Errorf("peer %d: %w", p.peer, err)
 		}
 	}
 	// Report the same fault whatever the keys, which order the index.
@@ -99,12 +94,12 @@ func (p *v2) check(uses map[*record]*usage) error {
 			return fmt.Errorf("id %x: %w", t.id.Hash(), err)
 		}
 	}
-	c := p.node.config
+	c, limitsMoved := p.node.config, p.node.reconfigured
 	return firstBroken(
 		promise{inBatch == 0 && bytes == d.bytes, "byte totals match the batches (T49.4)"},
 		promise{p.score.stored >= 0 && p.score.stored <= c.ScoreMax, "a score is between 0 and its ceiling (T49.6)"},
-		promise{len(d.batches) <= c.BatchLimit, "batches stay within their limit (T50.5)"},
-		promise{p.queued()+int(p.awaited) <= c.Window && int(p.awaited) <= c.IDLimit, "ids stay within the window and their limit (T31)"},
+		promise{limitsMoved || len(d.batches) <= c.BatchLimit, "batches stay within their limit (T50.5)"},
+		promise{limitsMoved || p.queued()+int(p.awaited) <= c.Window && int(p.awaited) <= c.IDLimit, "ids stay within the window and their limit (T31)"},
 	)
 }
 

@@ -64,7 +64,7 @@ type request struct {
 func newInbound(n *Node, p protocol.Peer) *inbound {
 	var in *inbound
 	if n.config.Logic == V1 {
-		in = newV1()
+		in = newV1(n)
 	} else {
 		in = newV2()
 	}
@@ -148,16 +148,16 @@ func (in *inbound) collect() (phase, error) {
 	return deciding, nil
 }
 
-func (in *inbound) sendIDRequest(blocking bool, ack, req int) {
+func (in *inbound) sendIDRequest(m *wire.RequestTxIDs) {
 	state, kind := wire.StateTxIDsNonBlocking, txIDPipelinedReqsSent
-	if blocking {
+	if m.Blocking {
 		state, kind = wire.StateTxIDsBlocking, txIDBlockingReqsSent
 	}
-	in.awaited += int32(req)
+	in.awaited += int32(m.Req)
 	in.node.count(txIDMessagesSent, 1)
-	in.node.count(txIDsRequested, req)
+	in.node.count(txIDsRequested, int(m.Req))
 	in.node.count(kind, 1)
-	in.send(wire.NewRequestTxIDs(blocking, ack, req), request{req: uint16(req), state: state})
+	in.send(m, request{req: m.Req, state: state})
 }
 
 func (in *inbound) sendBodyRequest(ids []wire.ID) {

@@ -14,6 +14,7 @@ package txsub
 
 import (
 	"errors"
+	"math"
 	"time"
 
 	"github.com/hearsay-sim/hearsay/protocol"
@@ -56,7 +57,7 @@ type Node struct {
 	peers  []peer
 
 	totals                            map[string]int64 // nil without an Emit hook
-	tracing, stopping                 bool
+	tracing, stopping, reconfigured   bool
 	sweepArmed, watchArmed, emitArmed bool
 	table                             table
 	dormitory                         dormitory
@@ -87,10 +88,31 @@ func New(host protocol.Host, config *Config, ledger mempool.Ledger, hooks Hooks)
 	if hooks.Emit != nil {
 		n.totals = map[string]int64{}
 	}
-	if config.Logic == V1 {
-		n.bodies = map[protocol.Hash]int{}
-	}
 	return n
+}
+
+// Reconfigure changes the constants of a running node, which upstream cannot.
+// Instances keep the logic that they started with.
+func (n *Node) Reconfigure(config *Config) {
+	n.now, n.config, n.reconfigured = n.host.Now(), config, true
+	for p := range n.v2Instances {
+		p.score.stored = min(p.score.stored, config.ScoreMax)
+	}
+	n.pool.Reconfigure(&config.Config)
+	n.table.changed = math.MaxUint64
+	n.table.advance()
+	n.wake()
+}
+
+func (n *Node) v2Instances(yield func(*v2) bool) {
+	for _, at := range n.peers {
+		if at.in == nil {
+			continue
+		}
+		if p, ok := at.in.strategy.(*v2); ok && !yield(p) {
+			return
+		}
+	}
 }
 
 // Mempool returns the node's mempool, to publish to, forge from and revalidate.

@@ -131,9 +131,13 @@ func (t *table) activate(r *record, now protocol.Time, c *Config) {
 	t.changed |= r.bit()
 }
 
-// resolve is T19. The clock never goes back, so no earlier deadline is later.
+// resolve is T19.
 func (t *table) resolve(r *record, now protocol.Time, c *Config) {
-	r.status, r.until, r.entry = retained, now+c.Retention, entry{}
+	deadline := now + c.Retention
+	if r.status == retained {
+		deadline = max(deadline, r.until)
+	}
+	r.status, r.until, r.entry = retained, deadline, entry{}
 	t.changed |= r.bit()
 }
 

@@ -30,7 +30,10 @@ type settlement struct {
 	body *wire.Tx
 }
 
-func newV1() *inbound {
+func newV1(n *Node) *inbound {
+	if n.bodies == nil {
+		n.bodies = map[protocol.Hash]int{}
+	}
 	p := &v1{}
 	p.strategy = p
 	return &p.inbound
@@ -65,7 +68,7 @@ func (p *v1) fetch() {
 }
 
 func (p *v1) requestIDs(blocking bool, req int) {
-	p.sendIDRequest(blocking, p.owed, req)
+	p.sendIDRequest(wire.NewRequestTxIDs(blocking, p.owed, req))
 	p.owed = 0
 }
 

@@ -201,32 +201,33 @@ func (p *v2) requestIDs(pipelined bool) bool {
 	for prefix < p.queued() && p.at(prefix).ackable() {
 		prefix++
 	}
-	ack, req, ok := chooseIDRequest(p.node.config, p.queued(), int(p.awaited), prefix, pipelined, p.dry)
-	if !ok {
+	m := chooseIDRequest(p.node.config, p.queued(), int(p.awaited), prefix, pipelined, p.dry)
+	if m == nil {
 		return false
 	}
-	if ack > 0 {
-		p.acknowledge(ack)
+	if m.Ack > 0 {
+		p.acknowledge(int(m.Ack))
 	}
-	p.sendIDRequest(!pipelined && p.queued() == 0, ack, req)
+	p.sendIDRequest(m)
 	return true
 }
 
-// chooseIDRequest is the arithmetic of T31.
-func chooseIDRequest(c *Config, queued, awaited, ackable int, pipelined, dry bool) (ack, req int, ok bool) {
-	ack = ackable
+// chooseIDRequest is the arithmetic of T31. It returns nil if the action is
+// unavailable.
+func chooseIDRequest(c *Config, queued, awaited, ackable int, pipelined, dry bool) *wire.RequestTxIDs {
+	ack := ackable
 	if pipelined {
 		ack = min(ackable, max(0, queued-1))
 	}
-	req = max(0, min(c.Window-queued-awaited+ack, c.IDLimit-awaited))
+	req := max(0, min(c.Window-queued-awaited+ack, c.IDLimit-awaited))
 	switch {
 	case ack == 0 && req == 0,
 		pipelined && (req == 0 || queued == 0),
 		dry && ack == 0 && queued > 0,
 		c.BlockingOnly && (pipelined || ack < queued):
-		return 0, 0, false
+		return nil
 	default:
-		return ack, req, true
+		return wire.NewRequestTxIDs(!pipelined && ack == queued, ack, req)
 	}
 }
 

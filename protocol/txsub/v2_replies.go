@@ -176,8 +176,8 @@ func (p *v2) handleVerdicts(verdicts []error, accepted int) {
 	p.updateScore(accepted, len(verdicts)-accepted)
 }
 
-// resolveAccepted resolves r, unless it was forgotten during the submission.
-// Only a queued duplicate whose twin has been acknowledged is that unprotected.
+// resolveAccepted resolves r, unless it was resolved elsewhere and then
+// forgotten during the submission.
 func (n *Node) resolveAccepted(r *record) {
 	if r.status != forgotten {
 		n.table.resolve(r, n.now, n.config)

@@ -32,6 +32,7 @@ func (b *Batch) next() *wire.Tx { return b.Txs[len(b.Verdicts)] }
 type line struct {
 	first, last *Batch
 	validating  *Batch // has left the line for its turn
+	reserved    int64  // the room kept for that transaction
 	blocked     bool   // the first waits for room
 	published   int64  // how many are local transactions
 }
@@ -110,16 +111,12 @@ func (m *Mempool) validate(b *Batch, wasBlocked bool) {
 	}
 	m.waited(tx, b.from, StageTurn)
 	m.line.validating = b
-	m.used += m.reservation(tx)
-	m.host.Work((*validation)(m), 1, m.config.ValidationTime+m.config.ValidationTimePerKB*time.Duration(tx.Len())/1000)
-}
-
-// reservation is the room kept for tx while it is validated.
-func (m *Mempool) reservation(tx *wire.Tx) int64 {
-	if m.neverFits(tx) {
-		return 0
+	m.line.reserved = 0
+	if !m.neverFits(tx) {
+		m.line.reserved = weight(tx)
 	}
-	return weight(tx)
+	m.used += m.line.reserved
+	m.host.Work((*validation)(m), 1, m.config.ValidationTime+m.config.ValidationTimePerKB*time.Duration(tx.Len())/1000)
 }
 
 // validation is the mempool as a [protocol.Job]. A verdict depends on what was
@@ -133,7 +130,7 @@ func (v *validation) Done(int) {
 	b := m.line.validating
 	tx := b.next()
 	m.line.validating = nil
-	m.used -= m.reservation(tx)
+	m.used -= m.line.reserved
 	if b.cancelled {
 		m.serve()
 		return

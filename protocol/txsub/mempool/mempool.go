@@ -93,6 +93,12 @@ func (m *Mempool) Init(host protocol.Host, config *Config, ledger Ledger, listen
 	ledger.Reset()
 }
 
+// Reconfigure changes the constants. A smaller capacity evicts nothing.
+func (m *Mempool) Reconfigure(config *Config) {
+	m.config = config
+	m.serve()
+}
+
 // Has says whether the transaction with key k is present.
 func (m *Mempool) Has(k protocol.Key) bool { return m.present.Test(uint(k)) }
 
