@@ -128,8 +128,8 @@ type Places struct {
 	// out likewise, and is nil if no path has any.
 	Latency []time.Duration
 	Loss    []param.Ratio
-	// Up and Down are the bandwidth of a host at each place: 0 where the file gives
-	// none, and nil if its format has none.
+	// Up and Down are the bandwidth of a host at each place, and nil if the file's
+	// format has none.
 	Up, Down []param.BitRate
 }
 

@@ -64,6 +64,8 @@ type Graph struct {
 	pairs  rng.Stream
 	// own holds the paths of listed and imported links, without the ends' extras.
 	own []Path
+
+	warnings []string
 }
 
 // Degree counts a node's links.

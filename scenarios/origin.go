@@ -1,4 +1,0 @@
-package scenarios
-
-// origin is where a scenario came from.
-type origin struct{}
