@@ -92,3 +92,6 @@ func (in *Interner) Hash(k Key) Hash { return in.hashes[k] }
 
 // Len counts the keys that a private interner holds.
 func (in *Interner) Len() int { return len(in.keys) }
+
+// Shared says whether other nodes have the same keys for the same items.
+func (in *Interner) Shared() bool { return in.keys == nil }
