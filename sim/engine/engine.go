@@ -29,6 +29,7 @@ type Engine struct {
 	geometry
 	workers []*Worker
 	pulse   func(Time) error
+	barrier func() error
 	window  int64
 	end     Time
 	stopped atomic.Bool
@@ -55,6 +56,10 @@ func New(c Config) *Engine {
 	}
 	return e
 }
+
+// AfterEachWindow has f called whenever a window ends and no worker is running.
+// An error from it ends the run.
+func (e *Engine) AfterEachWindow(f func() error) { e.barrier = f }
 
 // Workers returns how many workers there are, which may be fewer than asked for.
 func (e *Engine) Workers() int { return len(e.workers) }
@@ -84,6 +89,11 @@ func (e *Engine) Run(ctx context.Context, until Time, handle Handler) error {
 		}
 		if err := ctx.Err(); err != nil {
 			return err
+		}
+		if e.barrier != nil {
+			if err := e.barrier(); err != nil {
+				return err
+			}
 		}
 		if pace.windowDone() && e.pulse != nil {
 			if err := e.pulse(e.end); err != nil {

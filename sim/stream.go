@@ -1,0 +1,135 @@
+package sim
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"io"
+	"time"
+
+	"github.com/hearsay-sim/hearsay/protocol"
+	"github.com/hearsay-sim/hearsay/protocol/param"
+	"github.com/hearsay-sim/hearsay/sim/engine"
+	"github.com/hearsay-sim/hearsay/sim/link"
+	"github.com/hearsay-sim/hearsay/sim/stats"
+)
+
+// Send implements [protocol.Host].
+func (h *host) Send(p protocol.Peer, m protocol.Message) {
+	if size := m.Size(); h.port.Send(h.worker, p, m, size) {
+		h.CountSent(1, size)
+	}
+}
+
+// Broadcast implements [protocol.Host].
+func (h *host) Broadcast(m protocol.Message, except protocol.Peer) {
+	size := m.Size()
+	h.CountSent(h.port.Broadcast(h.worker, m, size, except), size)
+}
+
+// Unsent implements [protocol.Host].
+func (h *host) Unsent(p protocol.Peer) int { return h.port.Unsent(h.worker, p) }
+
+// AwaitRoom implements [protocol.Host].
+func (h *host) AwaitRoom(p protocol.Peer, below int) { h.port.AwaitRoom(h.worker, p, below) }
+
+// SetMessageTime implements [Machine].
+func (h *host) SetMessageTime(d time.Duration) {
+	h.messageTime = d
+	h.indirect = h.indirect || d > 0 || h.stage.options.wire
+}
+
+// endpoint is a host as its port sees it.
+type endpoint host
+
+// Received implements [link.Endpoint].
+func (e *endpoint) Received(p protocol.Peer, m protocol.Message, size int) {
+	h := (*host)(e)
+	h.catchUp()
+	if _, raw := m.(protocol.Raw); raw || h.indirect {
+		h.process(p, m, size)
+		return
+	}
+	h.witness(sawMessage, uint32(p), size)
+	h.CountReceived(size)
+	h.node.Received(p, m)
+}
+
+// process puts a message behind those that the node is still processing.
+func (h *host) process(p protocol.Peer, m protocol.Message, size int) {
+	if h.messageTime == 0 && h.processing < h.Now() {
+		h.receive(p, m, size)
+		return
+	}
+	h.processing = min(max(h.processing, h.Now())+h.messageTime, h.run.end+1)
+	ev := h.schedule(h.id, h.processing, kindProcessed, 0)
+	ev.A, ev.B, ev.Epoch, ev.Message = uint32(p), uint32(size), h.peers[p].stream, m
+}
+
+func (h *host) onProcessed(ev *engine.Event) {
+	if p := protocol.Peer(ev.A); ev.Epoch == h.peers[p].stream && h.port.IsOpen(p) {
+		h.receive(p, ev.Message, int(ev.B))
+	} else {
+		h.CountLost(1)
+	}
+}
+
+func (h *host) receive(p protocol.Peer, m protocol.Message, size int) {
+	h.witness(sawMessage, uint32(p), size)
+	h.CountReceived(size)
+	raw, isRaw := m.(protocol.Raw)
+	if !isRaw && !h.stage.options.wire {
+		h.node.Received(p, m)
+		return
+	}
+	c := h.conn(p)
+	if !isRaw {
+		raw = h.encode(m, size, protocol.Conn{Local: c.Remote, Remote: c.Local, Dialled: c.Accepted, Accepted: c.Dialled})
+	}
+	for decoder := h.run.codec.NewDecoder(bytes.NewReader(raw), c); h.port.IsOpen(p); {
+		decoded, err := decoder.Decode()
+		switch {
+		case errors.Is(err, io.EOF):
+			return
+		case err != nil:
+			h.Disconnect(p)
+		default:
+			h.node.Received(p, decoded)
+		}
+	}
+}
+
+// encode does the sender's half of a wire run. Doing it on arrival leaves the
+// link with the very same messages as in any other run.
+func (h *host) encode(m protocol.Message, size int, atSender protocol.Conn) []byte {
+	encoded := h.run.codec.Append(make([]byte, 0, size), m, atSender, h.Now())
+	if len(encoded) != size {
+		panic(fmt.Sprintf("sim: a %T said it took %d bytes, and was encoded in %d", m, size, len(encoded)))
+	}
+	return encoded
+}
+
+// Writable implements [link.Endpoint].
+func (e *endpoint) Writable(p protocol.Peer) {
+	(*host)(e).catchUp()
+	e.node.Writable(p)
+}
+
+// Lost implements [link.Endpoint].
+func (e *endpoint) Lost() { e.CountLost(1) }
+
+// Used implements [link.Endpoint].
+func (e *endpoint) Used(d link.Direction, second int64, u link.Usage) {
+	start, node := time.Duration(second)*time.Second, &e.stage.World.Graph.Nodes[e.id]
+	if start >= e.run.end {
+		return
+	}
+	usage := func(rate param.BitRate) stats.Usage {
+		return stats.Usage{Second: start, Bytes: u.Bytes, Headers: u.Headers, Retransmitted: u.Retransmitted, QueueDrops: u.Drops, Rate: rate}
+	}
+	if d == link.Up {
+		e.UsedUplink(usage(node.Up))
+	} else {
+		e.UsedDownlink(usage(node.Down))
+	}
+}
