@@ -93,16 +93,12 @@ func (r runReport) catchUp() Table {
 
 func (r runReport) recovery() Table {
 	t := Table{
-		Columns: []string{"event", "from", "until", "time to recover"},
-		Note:    "Recovery runs from an event's end to the last delivery of all that was published by then.",
+		Columns: []string{"event", "began", "ended", "time to recover"},
+		Note:    "Recovery runs from an event's end, or its start if it has none, until all then due was delivered.",
 	}
 	seconds := func(f stats.Figure) Cell { return Number(float64(f), param.UnitDuration) }
 	for _, e := range r.Events {
-		if e.Until.IsNever() {
-			t.Add(Word(e.Event), seconds(e.At), Word("the end"), NoData())
-		} else {
-			t.Add(Word(e.Event), seconds(e.At), seconds(e.Until), badIf(e.Time.IsNever(), seconds(e.Time)))
-		}
+		t.Add(Word(e.Event), seconds(e.At), seconds(e.Until), badIf(e.Time.IsNever(), seconds(e.Time)))
 	}
 	return t
 }

@@ -3,9 +3,11 @@
 package atomicfile
 
 import (
+	"cmp"
 	"crypto/rand"
 	"errors"
 	"fmt"
+	"io"
 	"io/fs"
 	"os"
 	"path/filepath"
@@ -17,11 +19,36 @@ var errFolder = errors.New("it is a folder")
 // symbolic link to it. A device or a pipe, such as /dev/stdout, cannot be
 // replaced and is written to.
 func Write(path string, data []byte) error {
+	return Stream(path, func(w io.Writer) error {
+		_, err := w.Write(data)
+		return err
+	})
+}
+
+// Stream is [Write] for content too large to hold, which produce writes to an
+// unbuffered writer. If produce fails, the file stays as it was and its error is
+// returned as it is.
+func Stream(path string, produce func(io.Writer) error) error {
 	t, err := locate(path)
-	if err == nil {
-		err = t.write(data)
+	if err != nil {
+		return describe(path, err)
 	}
-	return describe(path, err)
+	var failure error
+	err = t.write(func(f *os.File) error {
+		failure = produce(namedWriter{f, path})
+		return failure
+	})
+	return cmp.Or(failure, describe(path, err))
+}
+
+type namedWriter struct {
+	file *os.File
+	path string
+}
+
+func (w namedWriter) Write(p []byte) (int, error) {
+	n, err := w.file.Write(p)
+	return n, describe(w.path, err)
 }
 
 // Check says whether [Write] is likely to succeed, and changes nothing. Call it
@@ -74,15 +101,18 @@ func (t target) isStream() bool {
 	return t.standard != nil || t.old != nil && !t.old.Mode().IsRegular()
 }
 
-func (t target) write(data []byte) error {
+func (t target) write(fill func(*os.File) error) error {
 	switch {
 	case t.standard != nil:
-		_, err := t.standard.Write(data)
-		return err
+		return fill(t.standard)
 	case t.isStream():
-		return os.WriteFile(t.path, data, 0o666)
+		f, err := os.OpenFile(t.path, os.O_WRONLY, 0)
+		if err != nil {
+			return err
+		}
+		return cmp.Or(fill(f), f.Close())
 	default:
-		return t.replace(data)
+		return t.replace(fill)
 	}
 }
 
@@ -93,20 +123,14 @@ func (t target) draft() (*os.File, error) {
 	return os.OpenFile(name, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o666)
 }
 
-func (t target) replace(data []byte) error {
+func (t target) replace(fill func(*os.File) error) error {
 	draft, err := t.draft()
 	if err != nil {
 		return err
 	}
 	defer os.Remove(draft.Name()) // nothing is left to remove after the rename
-	_, err = draft.Write(data)
-	if err == nil {
-		err = draft.Sync()
-	}
 	// Windows will not rename an open file.
-	if closeErr := draft.Close(); err == nil {
-		err = closeErr
-	}
+	err = cmp.Or(fill(draft), draft.Sync(), draft.Close())
 	if err == nil && t.old != nil {
 		err = os.Chmod(draft.Name(), t.old.Mode().Perm())
 	}

@@ -1,6 +1,8 @@
 package atomicfile_test
 
 import (
+	"errors"
+	"io"
 	"os"
 	"path/filepath"
 	"runtime"
@@ -31,6 +33,13 @@ func TestOnlyTheResultIsLeftBehind(t *testing.T) {
 	path := filepath.Join(dir, "result.json")
 	must(t, atomicfile.Write(path, []byte("old")))
 	must(t, atomicfile.Check(path))
+	err := atomicfile.Stream(path, func(w io.Writer) error {
+		_, _ = w.Write([]byte("half"))
+		return io.ErrUnexpectedEOF
+	})
+	if !errors.Is(err, io.ErrUnexpectedEOF) {
+		t.Errorf("a stream that broke off gave %v", err)
+	}
 	wantContent(t, path, "old")
 	must(t, atomicfile.Write(path, []byte("new")))
 	wantContent(t, path, "new")
