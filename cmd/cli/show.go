@@ -10,7 +10,6 @@ import (
 	"github.com/hearsay-sim/hearsay/reports"
 	"github.com/hearsay-sim/hearsay/scenarios"
 	"github.com/hearsay-sim/hearsay/sim"
-	"github.com/hearsay-sim/hearsay/sim/topology"
 )
 
 func (a *app) showCommand() *cobra.Command {
@@ -51,10 +50,23 @@ func (a *app) showCommand() *cobra.Command {
 type preview struct {
 	Scenario *scenarios.Scenario `json:"scenario"`
 	// Graph is nil if it would not fit in memory.
-	Graph *topology.Summary `json:"graph"`
+	Graph *graphSummary `json:"graph"`
 	// Memory is the least that a run needs.
 	Memory   param.Bytes `json:"memory"`
 	Warnings []string    `json:"warnings,omitempty"`
+}
+
+type graphSummary struct {
+	Nodes      int     `json:"nodes"`
+	Links      int     `json:"links"`
+	Components int     `json:"components"`
+	Largest    int     `json:"largest_component"`
+	DegreeMin  int     `json:"degree_min"`
+	DegreeMean float64 `json:"degree_mean"`
+	DegreeMax  int     `json:"degree_max"`
+	// Diameter is a lower bound unless it is Exact.
+	Diameter int  `json:"diameter"`
+	Exact    bool `json:"diameter_exact"`
 }
 
 // preview has the model prepare a run, since it may add links or refuse.
@@ -69,7 +81,8 @@ func (a *app) preview(s *scenarios.Scenario) (preview, error) {
 	if err != nil {
 		return preview{}, err
 	}
-	p.Graph = new(stage.World.Graph.Summary())
+	g := stage.World.Graph.Summary()
+	p.Graph = &graphSummary{g.Nodes, g.Links, g.Components, g.Largest, g.DegreeMin, g.DegreeMean, g.DegreeMax, g.Diameter, g.Exact}
 	return p, nil
 }
 
