@@ -19,7 +19,9 @@ func (p *Port) writeIdeal(w *engine.Worker, peer Peer, c *conn, msg protocol.Mes
 	p.rejoinUplink(w, peer)
 }
 
-func (p *Port) uplinkReady(now Time) bool { return p.waiting.len() == 0 && p.up.free-now <= p.grace }
+func (p *Port) uplinkReady(now Time) bool {
+	return p.up.free-now <= p.grace && (!p.hasStreams || p.waiting.len() == 0)
+}
 
 func (p *Port) isCut(c *conn, now Time) bool {
 	return !p.uniform && p.net.faults.between(p.id, c.remote, now).cut()
@@ -55,7 +57,7 @@ func (p *Port) repairTime(c *conn, size int, loss Chance) (total Time) {
 // fitsAtOnce reports whether an ideal uplink would take a copy for every peer
 // now, within the second that it is counting.
 func (p *Port) fitsAtOnce(now Time, size int) bool {
-	if !p.ideal || !p.uniform || p.traced || p.streams != nil {
+	if !p.ideal || !p.uniform || p.traced || p.hasStreams {
 		return false
 	}
 	end := max(now, p.up.free) + p.up.pace.timeFor(int64(size)*int64(len(p.conns))) + Time(len(p.conns))

@@ -16,6 +16,7 @@ type Port struct {
 	ideal             bool
 	paces             bool // the transport is BBR
 	uniform           bool // latencies are constant: there is no jitter and no fault
+	hasStreams        bool // some connection has left the common case
 	traced            bool
 	seq               uint32 // orders this port's simultaneous events
 	firstReassembling uint32 // a copy of the first 32 connections' flag
@@ -23,13 +24,13 @@ type Port struct {
 
 	conns   []conn
 	sent    int64
-	grace   Time       // on ideal, the uplink takes messages this far ahead
-	waiting fifo[Peer] // on ideal, whose messages it takes next
-	senders []sender   // by peer; none on ideal
-	streams []*stream  // by peer; made on first use
+	grace   Time     // on ideal, the uplink takes messages this far ahead
+	senders []sender // by peer; none on ideal
 	random  rng.Stream
 	net     *Network
 
+	waiting fifo[Peer] // on ideal, whose messages the uplink takes next
+	streams []*stream  // by peer; made on first use
 	added   map[NodeID]addition
 	lost    int64
 	id      NodeID

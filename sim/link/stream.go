@@ -47,6 +47,7 @@ func (p *Port) hasStream(peer Peer) bool {
 func (p *Port) stream(peer Peer) *stream {
 	if !p.hasStream(peer) {
 		p.streams = append(p.streams, make([]*stream, len(p.conns)-len(p.streams))...)
+		p.hasStreams = true
 		p.streams[peer] = &stream{incarnation: incarnation{wakeAt: forever}}
 	}
 	return p.streams[peer]
