@@ -163,5 +163,5 @@ func TestModelAgreesWithLinux(t *testing.T) {
 		}
 		table += "\n"
 	}
-	t.Log("\n" + table)
+	checkManual(t, table, results)
 }

@@ -19,7 +19,7 @@ import (
 // Experiment describes what to measure. Each trial opens new connections and
 // writes a series of messages on them.
 type Experiment struct {
-	RTT         time.Duration `param:"rtt" default:"80ms" range:"2us..1m" doc:"Round-trip time."`
+	RTT         time.Duration `param:"rtt" default:"80ms" range:"2us..1m" doc:"Round-trip time, or LOW..HIGH spaced evenly over a fan."`
 	RTTMax      time.Duration // if above RTT, a fan's peers are spaced evenly up to it
 	Loss        param.Ratio   `param:"loss" default:"0%" range:"0%..90%" doc:"Loss per packet, in each direction."`
 	LossBurst   float64       `param:"loss_burst" default:"1" range:"1..1000" doc:"Mean number of packets lost in a row."`
@@ -46,11 +46,13 @@ var Params = param.Declare[Experiment]()
 // Limits on the size of an experiment.
 const (
 	maxMessages = 10_000_000
+	maxBytes    = 1 << 40
 	maxOutages  = 100 // a trial is played again for each
 )
 
 // Validate reports settings that contradict each other or ask for too much.
 func (x Experiment) Validate() error {
+	messages := int64(x.Trials) * int64(x.Warmup+x.Messages) * int64(x.peers())
 	switch {
 	case x.FanOut > 0 && x.FanIn > 0:
 		return param.Conflict("a fan goes one way: give only one of them", "fan_out", "fan_in")
@@ -58,10 +60,14 @@ func (x Experiment) Validate() error {
 		return param.Conflict("a range is spread over the peers of a fan: give one time, or a fan of at least 2", "rtt")
 	case x.Loss > 0 && link.Transport(x.Transport) == link.Ideal:
 		return param.Conflict("the ideal transport loses nothing: use cubic or bbr", "loss", "transport")
+	case x.LossBurst > 1 && x.Loss == 0:
+		return param.Conflict("bursts need some loss", "loss_burst", "loss")
 	case x.Outage > 0 && x.Messages > maxOutages:
 		return param.Conflict(fmt.Sprintf("a trial takes at most %d outages: ask for more trials instead", maxOutages), "messages", "outage")
-	case x.Trials*(x.Warmup+x.Messages)*x.peers() > maxMessages:
+	case messages > maxMessages:
 		return param.Conflict(fmt.Sprintf("that is more than %d messages in all: ask for fewer", maxMessages), "trials", "messages")
+	case messages*int64(x.Size) > maxBytes:
+		return param.Conflict("that is more than 1 TiB in all: ask for less", "trials", "size")
 	}
 	return nil
 }
@@ -76,7 +82,8 @@ type Summary struct {
 	Mean, P50, P90 float64
 }
 
-// Run makes a valid experiment. It fails only if the context ends.
+// Run makes a valid experiment. It fails if the context ends, or if a trial
+// outlasts the virtual clock.
 func (x Experiment) Run(ctx context.Context) ([]Summary, error) {
 	var first, median, last []float64
 	seeds := rng.New(x.Seed, "trial")

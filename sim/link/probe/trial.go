@@ -2,6 +2,7 @@ package probe
 
 import (
 	"context"
+	"errors"
 	"slices"
 	"time"
 
@@ -13,8 +14,7 @@ import (
 const (
 	hub       link.NodeID = 0
 	kindWrite engine.Kind = 0
-	// endOfTime is later than any valid experiment, and before what the link
-	// schedules for "never".
+	// endOfTime is before what the link schedules for "never".
 	endOfTime = 1 << 60
 )
 
@@ -47,7 +47,8 @@ type trial struct {
 	net       *link.Network
 	worker    *engine.Worker
 	rounds    []round
-	remaining int
+	remaining int  // rounds yet to begin
+	pending   bool // a round is under way
 	nextWrite time.Duration
 }
 
@@ -60,7 +61,7 @@ func (x Experiment) play(ctx context.Context, seed uint64, faults []link.Fault, 
 		t.net.Port(node).Start(t.worker)
 	}
 	t.beginRound()
-	return t, e.Run(ctx, endOfTime, func(w *engine.Worker) {
+	err := e.Run(ctx, endOfTime, func(w *engine.Worker) {
 		for ev := w.Next(); ev != nil; ev = w.Next() {
 			if ev.Kind == kindWrite {
 				t.net.Port(ev.Node).Broadcast(w, nil, int(x.Size), protocol.NoPeer)
@@ -69,6 +70,10 @@ func (x Experiment) play(ctx context.Context, seed uint64, faults []link.Fault, 
 			}
 		}
 	})
+	if err == nil && t.pending {
+		err = errors.New("a trial had not finished after 36 virtual years")
+	}
+	return t, err
 }
 
 func (x Experiment) network(seed uint64, faults []link.Fault) *link.Network {
@@ -96,7 +101,7 @@ func (x Experiment) network(seed uint64, faults []link.Fault) *link.Network {
 }
 
 func (t *trial) beginRound() {
-	if t.remaining == 0 {
+	if t.pending = t.remaining > 0; !t.pending {
 		return
 	}
 	t.remaining--
