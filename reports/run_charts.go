@@ -57,10 +57,20 @@ func (r runReport) curves(distribution string, style Style, points func(stats.Cu
 	return series, note
 }
 
+// hasLongTail says whether a linear scale would squeeze most deliveries against 0.
+func (r runReport) hasLongTail(distribution string) bool {
+	for _, curve := range r.Curves[distribution] {
+		if len(curve) > 0 && curve[len(curve)-1].Time > 15*curve[len(curve)/2].Time {
+			return true
+		}
+	}
+	return false
+}
+
 func (r runReport) coverage(distribution, since string) Chart {
 	ch := Chart{
 		Title: "Coverage",
-		X:     Axis{Label: since, Unit: param.UnitDuration},
+		X:     Axis{Label: since, Unit: param.UnitDuration, Log: r.hasLongTail(distribution)},
 		Y:     Axis{Label: "Share delivered", Unit: param.UnitRatio},
 	}
 	ch.Series, ch.Note = r.curves(distribution, Line, func(curve stats.Curve) []Point {
@@ -81,7 +91,7 @@ func (r runReport) latencyDistribution() Chart {
 	ch := Chart{
 		Title: "Latency distribution",
 		X:     Axis{Label: "Percentile", Names: []string{"p1", "p10", "p50", "p90", "p99", "p99.9", "max"}},
-		Y:     Axis{Label: "Latency", Unit: param.UnitDuration},
+		Y:     Axis{Label: "Latency", Unit: param.UnitDuration, Log: r.hasLongTail("latency")},
 	}
 	ch.Series, ch.Note = r.curves("latency", LineDots, func(curve stats.Curve) []Point {
 		points := make([]Point, len(shares))
@@ -146,13 +156,13 @@ func (r runReport) trafficCharts() []Block {
 			bodies, duplicate, unwanted := g.get("copies.bytes"), g.get("copies.duplicate_bytes"), g.get("copies.unwanted_bytes")
 			return []float64{bodies - duplicate - unwanted, duplicate, unwanted, g.get("traffic.bytes") - bodies}
 		})
-	received.Note = "Overhead is everything but the items themselves: announcements, requests, proofs and framing."
+	received.Note += " Overhead is everything but the items themselves: announcements, requests, proofs and framing."
 	sent := r.bytesPerNode("Sent by the average node", []string{"messages", "sync", "retransmitted", "TCP/IP headers"},
 		func(g group) []float64 {
 			sync, again, headers := r.syncBytes(g), g.get("traffic.retransmitted_bytes"), g.get("traffic.header_bytes")
 			return []float64{g.get("traffic.wire_bytes") - sync - again - headers, sync, again, headers}
 		})
-	sent.Note = "Sync is the items sent to bring a peer up to date."
+	sent.Note += " Sync is the items sent to bring a peer up to date."
 	return []Block{
 		received, sent,
 		r.levelOverTime("traffic.up_peak", "The busiest uplink", "Sent in a second", ""),
@@ -178,7 +188,23 @@ func (r runReport) bytesPerNode(title string, parts []string, split func(group) 
 		}
 		b.Bars = append(b.Bars, Bar{g.name, values})
 	}
+	b.Note = "Over all nodes: " + shares(parts, split(r.all)) + "."
 	return b
+}
+
+// shares puts in words the parts that may be too thin to see in a bar.
+func shares(parts []string, values []float64) string {
+	total := 0.0
+	for _, v := range values {
+		total += max(0, v)
+	}
+	var words []string
+	for i, v := range values {
+		if v > 0 {
+			words = append(words, Format(v/total, param.UnitRatio)+" "+parts[i])
+		}
+	}
+	return cmp.Or(strings.Join(words, ", "), "nothing")
 }
 
 func (r runReport) budgetCharts() []Block {

@@ -11,11 +11,15 @@ import (
 )
 
 func (r runReport) findings() []string {
+	latencyLead := "From publication"
+	if r.all.has("catchup.p50") {
+		latencyLead += " to nodes that were up throughout"
+	}
 	return slices.DeleteFunc([]string{
 		r.expectationFinding(),
 		r.deliveryFinding(),
-		r.delayFinding("latency", "From publication"),
-		r.delayFinding("catchup", "For nodes catching up"),
+		r.delayFinding("latency", latencyLead),
+		r.delayFinding("catchup", "Of what nodes had to catch up on"),
 		r.copiesFinding(),
 		r.budgetFinding(),
 		r.loadFinding(),
