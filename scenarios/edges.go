@@ -15,6 +15,8 @@ var (
 	pathLoss    = param.NewConstant("loss", param.UnitRatio, "", "", "")
 )
 
+func (e Edge) isUntimed() bool { return e.Out == 0 }
+
 // edgeSet gathers directed edges into connections, in the order first met.
 type edgeSet struct {
 	edges []Edge
@@ -68,13 +70,10 @@ func parseEdgeList(text string, file position) (*dataset, error) {
 		loss:    column{Constant: pathLoss, titles: []string{"loss", "packet-loss"}},
 		numbers: map[string]uint32{},
 	}
-	header, warnings := l.findColumns(&l.from, &l.to, &l.latency, &l.loss)
+	header, warnings := l.findHeader()
 	l.header = header
-	for r, err := range l.rowsAfter(header.line) {
-		if err == nil {
-			err = l.readRow(r)
-		}
-		if err != nil {
+	for r := range l.rowsAfter(header.line) {
+		if err := l.readRow(r); err != nil {
 			return nil, err
 		}
 	}
@@ -82,7 +81,21 @@ func parseEdgeList(text string, file position) (*dataset, error) {
 		return nil, file.errorf("has no edges; an edge list has two nodes on each line")
 	}
 	l.orderByNumber()
+	if slices.ContainsFunc(l.edges, Edge.isUntimed) && slices.ContainsFunc(l.edges, func(e Edge) bool { return !e.isUntimed() }) {
+		warnings = append(warnings, "some edges have no latency, and take the network's")
+	}
 	return &dataset{nodes: len(l.names), edges: l.edges, warnings: warnings}, nil
+}
+
+// findHeader also knows a header by its latency, whatever it calls the two nodes.
+func (l *edgeList) findHeader() (row, []string) {
+	for _, r := range l.sample {
+		if matchHeadings(r, []*column{&l.from, &l.to, &l.latency}); l.latency.index == 2 && l.from.index < 0 && l.to.index < 0 {
+			l.from.titles, l.to.titles = append(l.from.titles, fold(r.cells[0])), append(l.to.titles, fold(r.cells[1]))
+			break
+		}
+	}
+	return l.findColumns(&l.from, &l.to, &l.latency, &l.loss)
 }
 
 func (l *edgeList) readRow(r row) error {

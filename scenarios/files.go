@@ -38,13 +38,14 @@ func readAtMost(path string, n int64) ([]byte, error) {
 	return io.ReadAll(io.LimitReader(file, n))
 }
 
-var lineEnds = strings.NewReplacer("\r\n", "\n", "\r", "\n")
+var plainBlanks = strings.NewReplacer("\r\n", "\n", "\r", "\n", "\u00a0", " ")
 
-// decodeText reads UTF-8, or UTF-16 after a byte-order mark, with any line ends.
+// decodeText reads UTF-8, or UTF-16 after a byte-order mark, with any line ends and
+// with the no-break spaces that text copied from a web page has.
 func decodeText(data []byte) string {
 	// These decoders replace what they cannot read, so they do not fail.
 	text, _, _ := transform.Bytes(unicode.BOMOverride(unicode.UTF8.NewDecoder()), data)
-	return lineEnds.Replace(string(text))
+	return plainBlanks.Replace(string(text))
 }
 
 // relativeTo resolves a path against the folder of the file that names it.

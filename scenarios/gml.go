@@ -30,7 +30,7 @@ func (g *gml) readEntries(parent *node, depth int) error {
 			return err
 		case name == "" && depth == 0, name == "]" && depth > 0:
 			return nil
-		case name == "":
+		case name == "", depth > 1 && (name == "node" || name == "edge"):
 			return parent.at.errorf("the bracket after %q is never closed", abridge(parent.name))
 		case !unicode.IsLetter(rune(name[0])):
 			return g.at.errorf("expected a key, and found %q", abridge(name))

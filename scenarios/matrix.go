@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"slices"
 	"strconv"
+	"strings"
 	"time"
 
 	"github.com/hearsay-sim/hearsay/protocol/param"
@@ -35,11 +36,8 @@ func parseMatrix(text string, file position) (*dataset, error) {
 	if err := m.readHeader(); err != nil {
 		return nil, err
 	}
-	for r, err := range m.rowsAfter(m.header.line) {
-		if err == nil {
-			err = m.readRow(r)
-		}
-		if err != nil {
+	for r := range m.rowsAfter(m.header.line) {
+		if err := m.readRow(r); err != nil {
 			return nil, err
 		}
 	}
@@ -51,11 +49,24 @@ func parseMatrix(text string, file position) (*dataset, error) {
 	if err != nil {
 		return nil, m.errorf(m.header, "%v", err)
 	}
-	set := &dataset{places: places}
-	if routed > 0 {
-		set.warnings = []string{fmt.Sprintf("%d pairs of places have no time in either direction, and take the shortest route through others", routed)}
+	return &dataset{places: places, warnings: m.gaps(routed)}, nil
+}
+
+// gaps describes what had to be filled in. A misspelt name shows here too.
+func (m *matrix) gaps(routed int) (warnings []string) {
+	var lone []string
+	for place, name := range m.names {
+		if _, hasRow := m.lines[place]; !hasRow || place >= len(m.columns) {
+			lone = append(lone, name)
+		}
 	}
-	return set, nil
+	if len(lone) > 0 {
+		warnings = append(warnings, "these places have only a row or only a column, which serves both directions: "+abridge(strings.Join(lone, ", ")))
+	}
+	if routed > 0 {
+		warnings = append(warnings, fmt.Sprintf("%d pairs of places have no time in either direction, and take the shortest route through others", routed))
+	}
+	return warnings
 }
 
 // findHeader returns the first row that names the place of a later one.
@@ -99,7 +110,9 @@ func (m *matrix) place(r row, name string) (int, error) {
 	case known:
 		return n, nil
 	case name == "":
-		return 0, m.errorf(r, "a place has no name")
+		return 0, m.errorf(r, "a row or column has no name; name its place, or delete it")
+	case slices.Contains([]string{"total", "sum", "average", "mean", "median"}, fold(name)):
+		return 0, m.errorf(r, "%q is a summary, not a place; delete that row or column", name)
 	case len(m.names) == MaxPlaces:
 		return 0, m.errorf(r, "there are more than %d places, which is the limit", MaxPlaces)
 	}

@@ -17,6 +17,9 @@ var (
 )
 
 func (r *reader) readExpectations(f *field) {
+	if f.given() && f.in.kind == scalarNode { // one needs no list
+		f.in = &node{kind: listNode, at: f.in.at, children: []*node{f.in}}
+	}
 	for _, item := range f.items(MaxEntries) {
 		text, ok := item.scalar()
 		if !ok || r.overwhelmed() {

@@ -116,7 +116,7 @@ func (r *reader) checkNetwork(f *field) {
 	if !slices.ContainsFunc(r.Groups, func(g Group) bool { return g.First+g.Count == r.imported }) {
 		f.child("topology").errorf("the file has %d nodes, which are dealt to whole groups in order; make the counts of the first groups add up to %[1]d (all groups have %d)", r.imported, r.Nodes())
 	}
-	timed := !slices.ContainsFunc(r.Network.Imported, func(e Edge) bool { return e.Out == 0 })
+	timed := !slices.ContainsFunc(r.Network.Imported, Edge.isUntimed)
 	if latency := f.child("latency"); timed && r.Network.Latency.Kind != Geo {
 		latency.warnf("applies only to connections that are not in network.topology, which gives its own latencies")
 	}

@@ -17,15 +17,12 @@ func parseReplay(text string, file position) (*dataset, error) {
 	header, warnings := t.findColumns(at, size)
 	at.suffix = cmp.Or(at.suffix, "s")
 	set := &dataset{warnings: warnings}
-	for r, err := range t.rowsAfter(header.line) {
-		if err != nil {
-			return nil, err
-		}
+	for r := range t.rowsAfter(header.line) {
 		when, errTime := t.quantity(r, at)
 		bytes, errSize := t.quantity(r, size)
 		if err := cmp.Or(t.checkWidth(r, header), errTime, errSize); err != nil {
 			if header.line == 0 && len(set.publications) == 0 {
-				return nil, t.errorf(r, "expected a header with the columns time and size, or a row of those two")
+				return nil, t.errorf(r, "expected a header with the columns time and size, or a row such as 1.5,512")
 			}
 			return nil, err
 		}

@@ -43,14 +43,11 @@ func parseShadow(text string, file position) (*dataset, error) {
 	return &dataset{places: s.Places}, nil
 }
 
-// eachNamed reads the graph's entries of one kind, which hold only single values.
+// eachNamed reads the graph's entries of one kind.
 func eachNamed(graph *node, name string, read func(*node) error) error {
 	for _, n := range graph.children {
 		if n.name != name {
 			continue
-		}
-		if inner := cmp.Or(n.child("node"), n.child("edge")); inner != nil {
-			return n.at.errorf("the bracket after %q is not closed before line %d", name, inner.at.line)
 		}
 		if err := read(n); err != nil {
 			return err

@@ -1,13 +1,13 @@
 package scenarios
 
 import (
+	"bufio"
 	"encoding/csv"
-	"errors"
 	"fmt"
-	"io"
 	"iter"
 	"regexp"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/hearsay-sim/hearsay/protocol/param"
@@ -17,13 +17,15 @@ import (
 const sampleRows = 50
 
 // table is a file of rows as people and spreadsheets save them: with any common
-// separator, empty rows, comments, and a title above the header.
+// separator, empty rows, comments, a margin, and a title above the header.
 type table struct {
 	text      string
 	file      position
 	separator rune
-	// sample holds the first rows.
-	sample []row
+	// margin counts the empty columns on the left, which are dropped.
+	margin int
+	// sample holds the first rows, and comments those among them that start with #.
+	sample, comments []row
 }
 
 // row is a line that is not empty. Its cells are trimmed.
@@ -39,6 +41,13 @@ func (r row) cell(i int) string {
 	return r.cells[i]
 }
 
+// spreadsheetError matches cells such as #N/A and #DIV/0!, which are no comments.
+var spreadsheetError = regexp.MustCompile(`^#(N/A|[A-Z/0]+[!?])$`)
+
+func (r row) isComment() bool {
+	return strings.HasPrefix(r.cells[0], "#") && !spreadsheetError.MatchString(r.cells[0])
+}
+
 // openTable takes the separator that splits the most rows, and spaces only if no
 // other splits any.
 func openTable(text string, file position) *table {
@@ -46,43 +55,65 @@ func openTable(text string, file position) *table {
 	most := -1
 	for _, separator := range "\t;,| " {
 		t := &table{text: text, file: file, separator: separator}
-		split := 0
-		for r, err := range t.rowsAfter(0) {
-			if err != nil || len(t.sample) == sampleRows {
-				break
-			}
-			if t.sample = append(t.sample, r); len(r.cells) > 1 {
-				split++
-			}
-		}
+		split, margin := t.takeSample()
 		if split > most && (separator != ' ' || most == 0) {
-			best, most = t, split
+			best, most, t.margin = t, split, margin
 		}
 	}
+	best.takeSample()
 	return best
 }
 
-// rowsAfter yields the rows below a line, and stops at the first error.
-func (t *table) rowsAfter(line int) iter.Seq2[row, error] {
-	return func(yield func(row, error) bool) {
-		reader := csv.NewReader(strings.NewReader(t.text))
-		reader.Comma, reader.Comment, reader.FieldsPerRecord = t.separator, '#', -1
-		reader.TrimLeadingSpace = t.separator != '\t' // which would swallow empty cells
-		for {
-			cells, err := reader.Read()
-			if errors.Is(err, io.EOF) {
+// takeSample reads the first rows. It returns how many have several cells filled,
+// and the margin that those share.
+func (t *table) takeSample() (split, margin int) {
+	t.sample, t.comments = nil, nil
+	for r := range t.allRows() {
+		if len(t.sample) == sampleRows {
+			break
+		}
+		if r.isComment() {
+			t.comments = append(t.comments[max(0, len(t.comments)-sampleRows):], r)
+			continue
+		}
+		t.sample = append(t.sample, r)
+		if first := slices.IndexFunc(r.cells, isFilled); slices.ContainsFunc(r.cells[first+1:], isFilled) {
+			if split++; split == 1 || first < margin {
+				margin = first
+			}
+		}
+	}
+	return split, margin
+}
+
+// rowsAfter yields the rows below a line that are not comments.
+func (t *table) rowsAfter(line int) iter.Seq[row] {
+	return func(yield func(row) bool) {
+		for r := range t.allRows() {
+			if r.line > line && !r.isComment() && !yield(r) {
 				return
 			}
-			if damage, ok := errors.AsType[*csv.ParseError](err); ok {
-				yield(row{}, t.file.onLine(damage.StartLine).errorf("cannot read this row: %v", damage.Err))
-				return
-			}
+		}
+	}
+}
+
+// allRows reads each line by itself, so that a stray quotation mark spoils only
+// the cell that it is in.
+func (t *table) allRows() iter.Seq[row] {
+	return func(yield func(row) bool) {
+		line, buffer := 0, bufio.NewReader(nil)
+		for text := range strings.Lines(t.text) {
+			line++
+			buffer.Reset(strings.NewReader(text))
+			reader := csv.NewReader(buffer)
+			reader.Comma, reader.LazyQuotes = t.separator, true
+			reader.TrimLeadingSpace = t.separator != '\t' // which would swallow empty cells
+			cells, _ := reader.Read()                     // with lazy quotes, fails only on an empty line
 			for i := range cells {
 				cells[i] = strings.TrimSpace(cells[i])
 			}
-			r := row{cells: cells}
-			r.line, _ = reader.FieldPos(0)
-			if r.line > line && slices.ContainsFunc(cells, isFilled) && !yield(r, nil) {
+			first := slices.IndexFunc(cells, isFilled)
+			if first >= 0 && !yield(row{line, cells[min(first, t.margin):]}) {
 				return
 			}
 		}
@@ -108,19 +139,27 @@ type column struct {
 // headingPattern splits a folded heading such as "latency-(ms)" into name and unit.
 var headingPattern = regexp.MustCompile(`^(.+?)(?:-*[-(\[/](?:in-)?(ns|us|µs|ms|s|sec|seconds|b|bytes|kb|kib|mb|mib|%|pct|percent)[)\]]?)?$`)
 
+var percentSigns = strings.NewReplacer("pct", "%", "percent", "%")
+
 // findColumns looks for a header that has the first two columns, and returns it
 // with a warning about any it has besides. Without one, the columns are taken in
-// order and the header is the zero row.
+// order and the header is on line 0.
 func (t *table) findColumns(columns ...*column) (header row, warnings []string) {
+	found := func() bool { return columns[0].index >= 0 && columns[1].index >= 0 }
 	for _, r := range t.sample {
-		unread := matchHeadings(r, columns)
-		if columns[0].index < 0 || columns[1].index < 0 {
-			continue
+		if unread := matchHeadings(r, columns); found() && len(unread) > 0 {
+			return r, []string{"these columns are not read: " + abridge(strings.Join(unread, ", "))}
+		} else if found() {
+			return r, nil
 		}
-		if len(unread) > 0 {
-			warnings = append(warnings, "these columns are not read: "+abridge(strings.Join(unread, ", ")))
+	}
+	for _, r := range t.comments { // NumPy writes its header as a comment
+		if r.cells[0] = strings.TrimLeft(r.cells[0], "# "); r.cells[0] == "" && t.separator == ' ' {
+			r.cells = r.cells[1:]
 		}
-		return r, warnings
+		if unread := matchHeadings(r, columns); found() && len(unread) == 0 {
+			return row{cells: r.cells}, nil
+		}
 	}
 	for i, c := range columns {
 		c.index, c.suffix = i, ""
@@ -141,7 +180,7 @@ func matchHeadings(r row, columns []*column) (unread []string) {
 			return c.index < 0 && (slices.Contains(c.titles, match[0]) || slices.Contains(c.titles, match[1]))
 		}
 		if j := slices.IndexFunc(columns, titled); j >= 0 {
-			columns[j].index, columns[j].suffix = i, strings.NewReplacer("pct", "%", "percent", "%").Replace(match[2])
+			columns[j].index, columns[j].suffix = i, percentSigns.Replace(match[2])
 		} else {
 			unread = append(unread, heading)
 		}
@@ -171,7 +210,8 @@ func (t *table) quantity(r row, c *column) (int64, error) {
 	if t.separator == ';' || t.separator != ',' && !doubtful {
 		text = strings.Replace(text, ",", ".", 1)
 	}
-	bare := text != "" && strings.ContainsAny(text[len(text)-1:], "0123456789.")
+	_, notNumber := strconv.ParseFloat(text, 64)
+	bare := notNumber == nil && strings.ContainsAny(text, "0123456789")
 	if bare {
 		text += c.suffix
 	}

@@ -27,9 +27,11 @@ type Summary struct {
 	Exact    bool
 }
 
+const unreached = -1
+
 // searchBudget bounds the nodes and link ends that the searches for the diameter
 // visit in all, though two searches are always made.
-const searchBudget = 20_000_000
+const searchBudget = 10_000_000
 
 // Summary analyses the graph, at a cost that grows no faster than its size.
 func (g *Graph) Summary() Summary {
@@ -84,7 +86,6 @@ func (g *Graph) components() (count, largest int, member ID) {
 // node can be from any other, and the next starts where that bound is highest
 // (Takes and Kosters, 2011), until none could beat the longest way found.
 func (g *Graph) diameter(start ID, searches int) (hops int, exact bool) {
-	const unreached = -1
 	bounds := slices.Repeat([]int{unreached}, len(g.Nodes))
 	depths := make([]int, len(g.Nodes))
 	for range searches {
@@ -104,27 +105,34 @@ func (g *Graph) diameter(start ID, searches int) (hops int, exact bool) {
 	return hops, false
 }
 
-// search fills in each node's hops from start, -1 if it has no way there, and
-// returns the most.
+// search fills in each node's hops from start, and returns the most.
 func (g *Graph) search(start ID, depths []int) (reach int) {
 	for n := range depths {
-		depths[n] = -1
+		depths[n] = unreached
 	}
 	var walker traverse.BreadthFirst
-	walker.Walk(view{g}, simple.Node(start), func(n graph.Node, depth int) bool {
-		depths[n.ID()], reach = depth, depth
+	depths[start] = 0
+	walker.Walk(view{g, depths}, simple.Node(start), func(_ graph.Node, depth int) bool {
+		reach = depth
 		return false
 	})
 	return reach
 }
 
-// view shows a graph to gonum without copying it.
-type view struct{ *Graph }
+// view shows a graph to gonum without copying it. It leaves out links to nodes that
+// the search has met, which spares gonum a map look-up for each.
+type view struct {
+	*Graph
+	depths []int
+}
 
 func (v view) From(id int64) graph.Nodes {
-	peers := make([]graph.Node, 0, v.degree[id])
+	var peers []graph.Node
 	for peer := range v.Neighbours(ID(id)) {
-		peers = append(peers, simple.Node(peer))
+		if v.depths[peer] == unreached {
+			v.depths[peer] = v.depths[id] + 1
+			peers = append(peers, simple.Node(peer))
+		}
 	}
 	return iterator.NewOrderedNodes(peers)
 }
