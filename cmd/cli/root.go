@@ -80,6 +80,7 @@ func (a *app) rootCommand() *cobra.Command {
 		a.paramsCommand(),
 		a.schemaCommand(),
 		a.reportCommand(),
+		a.linkCommand(),
 	)
 	a.addTools(root)
 	classifyErrors(root)

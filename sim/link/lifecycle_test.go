@@ -37,6 +37,13 @@ func TestOpeningCostsRoundTrips(t *testing.T) {
 		p.at(0, 0, dial)
 		p.at(55*ms, 0, write(1)) // too soon
 		p.at(55*ms, 1, write(1))
+		for id := range link.NodeID(2) {
+			p.at(time.Second, id, func(n *node) {
+				if n.Dialled(0) != (id == 0) {
+					t.Errorf("node %d is wrong about who dialled", id)
+				}
+			})
+		}
 	}, "60ms opened 1 65ms received 1", "50ms opened 0")
 }
 

@@ -2,6 +2,7 @@ package link_test
 
 import (
 	"reflect"
+	"slices"
 	"sync"
 	"testing"
 	"time"
@@ -88,7 +89,7 @@ func randomAction(r *rng.Stream, peer link.Peer, churn bool) func(*node) {
 
 // checkOrder holds each stream that a node read to be the start of one that its
 // peer wrote, and later than those before it.
-func checkOrder(t *rapid.T, n *node) {
+func checkOrder(t rapid.TB, n *node) {
 	expected, fresh := map[link.NodeID]letter{}, map[link.NodeID]bool{}
 	for _, h := range n.log {
 		switch want := expected[h.remote]; h.what {
@@ -214,6 +215,42 @@ func TestWorkersWindowsAndTracingChangeNothing(t *testing.T) {
 				}
 			}
 		}
+	})
+}
+
+// Small plans have windows so thin that the engine runs them on one worker.
+func TestABusyHubWithFaultsIsTheSameOnManyWorkers(t *testing.T) {
+	const leaves = 1000
+	eachTransport(t, func(t *testing.T, transport link.Transport) {
+		p, r := star(transport, leaves), rng.New(1, "hub")
+		p.Jitter, p.Timeout = ms, 200*ms
+		for i := range p.wires {
+			p.wires[i].Loss = 3e7
+			p.at(0, p.wires[i].B, writeMany(20, 100))
+			p.faults = append(p.faults, randomFault(&r, leaves))
+			for range 4 {
+				p.at(rng.Between(&r, 0, 100*ms), p.wires[i].B, randomAction(&r, 0, true))
+				p.at(rng.Between(&r, 0, 100*ms), 0, func(n *node) { n.write(link.Peer(i), 2000) })
+			}
+		}
+		p.faults = p.faults[:20]
+		for i := range p.faults {
+			p.faults[i].From /= 10
+			p.faults[i].Nodes = append(p.faults[i].Nodes, link.NodeID(i+1))
+		}
+		want, census := p.run(time.Minute)
+		checkOrder(t, want[0])
+		p.workers, p.lookahead = 7, 5*ms
+		got, _ := p.run(time.Minute)
+		for id := range want {
+			if !reflect.DeepEqual(got[id].log, want[id].log) || !reflect.DeepEqual(got[id].usage, want[id].usage) {
+				t.Fatalf("node %d differs", id)
+			}
+		}
+		if !census.Balanced() || census.Lost == 0 {
+			t.Errorf("%+v", census)
+		}
+		t.Logf("other workers took part: %v", slices.ContainsFunc(got, func(n *node) bool { return n.movedWorker }))
 	})
 }
 

@@ -56,12 +56,11 @@ func (p *Port) stream(peer Peer) *stream {
 func (s *stream) hasRoom() bool { return s.unsentBytes < s.roomBelow }
 
 // enqueue puts a message behind what is unsent.
-func (p *Port) enqueue(peer Peer, msg protocol.Message, size int) *stream {
+func (p *Port) enqueue(peer Peer, msg protocol.Message, size int) {
 	s := p.stream(peer)
 	s.unsent.push(parcel{msg, size})
 	s.unsentBytes += size
 	p.conns[peer].flags |= backlogged
-	return s
 }
 
 // dequeue takes up to limit bytes of the first unsent message, and says whether

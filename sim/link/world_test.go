@@ -48,13 +48,14 @@ type usage struct {
 // node is an endpoint that keeps a record.
 type node struct {
 	*link.Port
-	w       *engine.Worker
-	log     []happening
-	usage   []usage
-	next    map[link.Peer]letter
-	lost    int
-	refuses bool
-	react   func(h happening, peer link.Peer)
+	w           *engine.Worker
+	log         []happening
+	usage       []usage
+	next        map[link.Peer]letter
+	lost        int
+	movedWorker bool // some event ran on a worker other than the first
+	refuses     bool
+	react       func(h happening, peer link.Peer)
 }
 
 func (n *node) note(what string, peer link.Peer, l letter) {
@@ -172,7 +173,7 @@ func (p *plan) run(until time.Duration) ([]*node, link.Census) {
 	err := e.Run(context.Background(), until, func(w *engine.Worker) {
 		for ev := w.Next(); ev != nil; ev = w.Next() {
 			n := nodes[ev.Node]
-			n.w = w
+			n.w, n.movedWorker = w, n.movedWorker || w.Index() > 0
 			if link.Owns(ev.Kind) {
 				n.Handle(w, ev)
 			} else {
