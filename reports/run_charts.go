@@ -156,7 +156,7 @@ func (r runReport) trafficCharts() []Block {
 			bodies, duplicate, unwanted := g.get("copies.bytes"), g.get("copies.duplicate_bytes"), g.get("copies.unwanted_bytes")
 			return []float64{bodies - duplicate - unwanted, duplicate, unwanted, g.get("traffic.bytes") - bodies}
 		})
-	received.Note += " Overhead is everything but the items themselves: announcements, requests, proofs and framing."
+	received.Note += " Overhead is all but the items themselves, such as framing and requests."
 	sent := r.bytesPerNode("Sent by the average node", []string{"messages", "sync", "retransmitted", "TCP/IP headers"},
 		func(g group) []float64 {
 			sync, again, headers := r.syncBytes(g), g.get("traffic.retransmitted_bytes"), g.get("traffic.header_bytes")

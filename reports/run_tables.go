@@ -171,7 +171,11 @@ func (r runReport) capacity() []Block {
 func (r runReport) headroom() Table {
 	free := func(heading, share string) groupColumn {
 		return groupColumn{heading, func(g group) Cell {
-			return badIf(g.get(share) >= 1, Number(max(0, 1-g.get(share)), param.UnitRatio))
+			cell := Number(max(0, 1-g.get(share)), param.UnitRatio)
+			if cell.Value > 0.999 && cell.Value < 1 { // further nines would help no plan
+				cell.Text = "99.9%"
+			}
+			return badIf(cell.Value == 0, cell)
 		}}
 	}
 	columns := []groupColumn{free("uplink", "traffic.up_load"), free("downlink", "traffic.down_load")}

@@ -41,7 +41,7 @@ func (p *progress) show(share float64) {
 			progressbar.OptionSetDescription(p.label),
 			progressbar.OptionSetWidth(30),
 			progressbar.OptionThrottle(100*time.Millisecond),
-			progressbar.OptionClearOnFinish(),
+			progressbar.OptionSetRenderBlankState(true),
 		)
 	}
 	_ = p.bar.Set(min(int(share*steps), steps-1)) // a bar that cannot be drawn is no reason to stop

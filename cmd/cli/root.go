@@ -5,6 +5,7 @@
 package cli
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"io"
@@ -104,12 +105,17 @@ func (a *app) modelOf(s *scenarios.Scenario) sim.Model {
 	return a.models[slices.IndexFunc(a.protocols, func(p *scenarios.Protocol) bool { return p.Name == s.Protocol })]
 }
 
-// version is what the Go tool stamped on the build: a tag, or a commit and its date.
+// release is for a packager to set, with -ldflags "-X PACKAGE.release=v1.2.3".
+var release string
+
+// version is otherwise what the Go tool stamped on the build: a tag, or a commit
+// and its date.
 func version() string {
-	if info, ok := debug.ReadBuildInfo(); ok && info.Main.Version != "" {
-		return info.Main.Version
+	stamp := ""
+	if info, ok := debug.ReadBuildInfo(); ok {
+		stamp = info.Main.Version
 	}
-	return "(devel)"
+	return cmp.Or(release, stamp, "(devel)")
 }
 
 // takes returns the check for a command whose usage line names these arguments.
