@@ -80,6 +80,7 @@ func (n *Node) Resumed(id protocol.Peer, c protocol.Conn, sent []Span) {
 	}
 	p := &peer{id: id, sender: known.sender, version: wire.VersionOf(c), light: known.role.Light()}
 	n.peers[id] = p
+	n.observer.Opened(id, c)
 	n.countPeer(p, +1)
 	if eligible := !p.light || p.version == wire.V1; eligible { // G19
 		n.unfiltered.Set(uint(id))

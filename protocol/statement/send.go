@@ -41,7 +41,7 @@ func (n *Node) startSend(p *peer, c chunk) {
 	c.started = n.host.Now()
 	p.slot = c
 	n.addInFlight(c.kind, c.batch.PayloadLen())
-	n.observer.SendStarted(p.id, c.batch, c.kind == initialSync)
+	n.observer.SendStarted(p.id, c.batch)
 	if n.config.SyncPacing {
 		p.mirror.Charge(len(c.batch.Statements), n.quota, c.started)
 	}

@@ -34,11 +34,9 @@ func (a *Author) Sign(f *Fields) *Proof {
 	return &Proof{Ed25519, ed25519.Sign(a.key, f.AppendMaterial(nil)), account[:]}
 }
 
-// Draft describes a signed statement whose data is filler. Drafts with different
-// keys must differ in some field, such as the low half of the expiry.
+// Draft describes a signed statement whose data is filler. Drafts that are to
+// be different statements must differ in some field, such as the expiry's low half.
 type Draft struct {
-	// Key is the statement's key in a shared interner.
-	Key     protocol.Key
 	Author  *Author
 	Expiry  uint64
 	Channel *Channel
@@ -58,12 +56,13 @@ func (d Draft) Size() int {
 }
 
 // Statement returns the statement, without yet encoding, signing or hashing it.
-func (d Draft) Statement() *Statement {
+// Its id is what identify makes of the function that will compute its hash.
+func (d Draft) Statement(identify func(hash func() protocol.Hash) *protocol.ID) *Statement {
 	s := &Statement{
 		expiry: d.Expiry, size: uint32(d.Size()), dataLen: uint32(d.DataLen),
 		topics: d.Topics, channel: d.Channel, author: d.Author, signed: true, valid: !d.Forged,
 	}
-	s.id = *protocol.SharedID(d.Key, func() protocol.Hash { return blake2b.Sum256(s.Encoded()) })
+	s.id = identify(func() protocol.Hash { return blake2b.Sum256(s.Encoded()) })
 	return s
 }
 

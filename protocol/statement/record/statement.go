@@ -21,7 +21,7 @@ type Statement struct {
 	expiry  uint64
 	size    uint32
 	dataLen uint32
-	id      protocol.ID
+	id      *protocol.ID
 
 	topics  []Topic
 	channel *Channel
@@ -43,7 +43,7 @@ func New(f Fields) *Statement {
 	encoded := f.Encode()
 	return &Statement{
 		expiry: f.Expiry, size: uint32(len(encoded)), dataLen: uint32(len(f.Data)),
-		id:     *protocol.NewID(blake2b.Sum256(encoded)), // G5
+		id:     protocol.NewID(blake2b.Sum256(encoded)), // G5
 		topics: f.Topics, channel: f.Channel, signed: f.Proof != nil, body: &body{f, encoded},
 	}
 }
@@ -59,7 +59,7 @@ func Read(r *scale.Reader) *Statement {
 }
 
 // ID identifies the statement by its hash.
-func (s *Statement) ID() *protocol.ID { return &s.id }
+func (s *Statement) ID() *protocol.ID { return s.id }
 
 // Size is the length of the canonical encoding.
 func (s *Statement) Size() int { return int(s.size) }
