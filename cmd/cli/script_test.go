@@ -13,10 +13,12 @@ import (
 	"github.com/hearsay-sim/hearsay/cmd/cli"
 	"github.com/hearsay-sim/hearsay/sim"
 	"github.com/hearsay-sim/hearsay/sim/models/flood"
+	"github.com/hearsay-sim/hearsay/sim/models/statement"
 )
 
 // models are those of cmd/hearsay.
 var models = []sim.Model{
+	statement.Model{},
 	flood.Model{},
 }
 

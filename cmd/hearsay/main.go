@@ -4,10 +4,12 @@ package main
 import (
 	"github.com/hearsay-sim/hearsay/cmd/cli"
 	"github.com/hearsay-sim/hearsay/sim/models/flood"
+	"github.com/hearsay-sim/hearsay/sim/models/statement"
 )
 
 func main() {
 	cli.Main(
+		statement.Model{},
 		flood.Model{},
 	)
 }

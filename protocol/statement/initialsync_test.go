@@ -183,7 +183,7 @@ func TestG29_G47_G49_AFilterSelectsBySyncAndByTick(t *testing.T) {
 
 	s.receiveFilter(ann, 1)
 	s.wait(2 * sec)
-	s.expectSent(ann, statements{held[0], held[2], held[3], own, fresh[0]})
+	s.expectSent(ann, statements{held[0], held[2], held[3], fresh[0], own})
 }
 
 func TestG49_AFullPeerGetsItsWholeSyncBeforeItsFilterCounts(t *testing.T) {

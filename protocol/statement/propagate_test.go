@@ -159,7 +159,7 @@ func TestG28_G32_AStoreFaultDelaysButLosesNothing(t *testing.T) {
 	s.expectSent(ann, append(each(taken), waiting)...)
 	s.store.SetFaulty(false)
 	s.tick()
-	s.expectSent(ann, append(queued, later))
+	s.expectSent(ann, queued, statements{later})
 	s.expectSent(bob) // the failed ticks did not clear the suppliers
 }
 
