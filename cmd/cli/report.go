@@ -41,6 +41,7 @@ var errOtherKind = errors.New("another kind of result")
 // readReport asks the reader of each kind of result in turn.
 func (a *app) readReport(path string) (reports.Report, error) {
 	for _, read := range []func(path string) (reports.Report, error){
+		a.readStudyReport,
 		a.readRunReport,
 	} {
 		if report, err := read(path); !errors.Is(err, errOtherKind) {

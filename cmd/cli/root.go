@@ -82,6 +82,13 @@ func (a *app) rootCommand() *cobra.Command {
 		a.schemaCommand(),
 		a.reportCommand(),
 		a.linkCommand(),
+		a.sweepCommand(),
+		a.sweepTaskCommand(),
+		a.mergeCommand(),
+		a.tuneCommand(),
+		a.capacityCommand(),
+		a.checkCommand(),
+		a.compareCommand(),
 	)
 	a.addTools(root)
 	classifyErrors(root)

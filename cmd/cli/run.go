@@ -20,6 +20,7 @@ type runner struct {
 	out              outputs
 	wire, invariants bool
 	maxMemory        param.Bytes
+	seeds            int
 }
 
 func (a *app) runCommand() *cobra.Command {
@@ -38,11 +39,15 @@ func (a *app) runCommand() *cobra.Command {
 			if err := r.out.check(args...); err != nil {
 				return err
 			}
+			if cmd.Flags().Changed("seeds") {
+				return r.repeat(cmd, s)
+			}
 			return r.runOnce(cmd, s)
 		},
 	}
 	r.register(a, cmd)
 	r.out.register(cmd)
+	cmd.Flags().IntVar(&r.seeds, "seeds", 1, "run on `N` seeds, and give every metric a 95% interval")
 	cmd.Flags().BoolVar(&r.wire, "wire", false, "encode, decode and verify every message at every hop; slower, same result")
 	cmd.Flags().BoolVar(&r.invariants, "invariants", false, "check the protocol's invariants after every event")
 	sizeFlag(cmd, &r.maxMemory, "max-memory", "stop rather than use more than `SIZE` (default: most of what is free)")

@@ -10,6 +10,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/hearsay-sim/hearsay/scenarios"
+	"github.com/hearsay-sim/hearsay/sim/study"
 )
 
 // status is an exit status. Scripts are written against these numbers.
@@ -67,6 +68,9 @@ func classify(err error) error {
 		return err
 	}
 	if _, ok := errors.AsType[*scenarios.Error](err); ok {
+		return withStatus(statusBadInput, err)
+	}
+	if _, ok := errors.AsType[study.InputError](err); ok {
 		return withStatus(statusBadInput, err)
 	}
 	return withStatus(statusIncomplete, err)

@@ -72,6 +72,14 @@ type Estimate struct {
 // HasInterval says whether there were enough finite samples for an interval.
 func (e Estimate) HasInterval() bool { return e.N > 1 && e.Never == 0 }
 
+// Sample returns the mean, which is absent if every sample was.
+func (e Estimate) Sample() Sample {
+	if e.N == 0 {
+		return Absent()
+	}
+	return Sample(e.Mean)
+}
+
 // Summarize returns the mean of the samples with Student's interval.
 func Summarize(samples []Sample) Estimate {
 	present := slices.DeleteFunc(slices.Clone(samples), Sample.IsAbsent)

@@ -63,6 +63,14 @@ type Axis struct {
 	Range  *Range   `json:"-"`
 }
 
+// String returns the values as they are written after PATH=.
+func (a Axis) String() string {
+	if a.Range != nil {
+		return a.Range.Low.String() + ".." + a.Range.High.String()
+	}
+	return strings.Join(a.Values, ",")
+}
+
 // Units returns the unit of a scenario path, or "" if it does not know.
 type Units func(path string) param.Unit
 
@@ -81,6 +89,16 @@ func ParseAxes(specs []string, units Units) ([]Axis, error) {
 		axes = append(axes, axis)
 	}
 	return axes, nil
+}
+
+// Paths returns the path of each specification.
+func Paths(specs []string) []string {
+	paths := make([]string, len(specs))
+	for i, spec := range specs {
+		path, _, _ := strings.Cut(spec, "=")
+		paths[i] = strings.TrimSpace(path)
+	}
+	return paths
 }
 
 func parseAxis(spec string, units Units) (Axis, error) {
