@@ -35,6 +35,16 @@ func (n *Node) Check() error {
 	return nil
 }
 
+// Check verifies that the totals agree with each other.
+func (t Totals) Check() error {
+	return firstBroken(
+		promise{t[txIDRepliesReceived] <= t[txIDMessagesSent] && t[txIDsReceived] <= t[txIDsRequested], "id replies are within requests (T51.5)"},
+		promise{t[txRepliesReceived] <= t[txMessagesSent] && t[txsReceived] <= t[txsRequested], "body replies are within requests (T51.5)"},
+		promise{t[txIDMessagesSent] == t[txIDBlockingReqsSent]+t[txIDPipelinedReqsSent], "id requests are of two kinds (T51.5)"},
+		promise{t[txsAccepted]+t[txsRejected]+t[lateBodies] <= t[txsReceived], "bodies have one fate at most (T51.5)"},
+	)
+}
+
 // Known counts the ids in the shared table (T18).
 func (n *Node) Known() int { return int(n.table.count) }
 

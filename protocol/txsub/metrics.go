@@ -74,10 +74,13 @@ type Hooks struct {
 	CapRaised func(p protocol.Peer, id wire.ID, limit int)
 	// Failed says why the node is closing a connection (T11).
 	Failed func(p protocol.Peer, why error)
-	// Emit is given the node's totals by metric name every 7 s, if they have
-	// changed (T48). The map is valid during the call.
-	Emit func(totals map[string]int64)
+	// Emit is given the node's totals every 7 s, if they have changed (T48). They
+	// are valid during the call.
+	Emit func(Totals)
 }
+
+// Totals are a node's counters, which [Metrics] names.
+type Totals map[protocol.Counter]int64
 
 func (n *Node) count(c protocol.Counter, amount int) {
 	if amount == 0 {
@@ -97,7 +100,7 @@ func (n *Node) countWait(c protocol.Counter, start protocol.Time) {
 // addToTotals asks for an emission at the next check. Checks fall on every
 // so many sweeps, so they keep their phase while nothing changes.
 func (n *Node) addToTotals(c protocol.Counter, amount int) {
-	n.totals[Metrics.Counters[c].Name] += int64(amount)
+	n.totals[c] += int64(amount)
 	sweep := n.config.sweepPeriod()
 	n.arm(timerEmit, &n.emitArmed, (emissionPeriod+sweep-1)/sweep*sweep)
 }

@@ -56,7 +56,7 @@ type Node struct {
 	keys   *protocol.Interner
 	peers  []peer
 
-	totals                            map[string]int64 // nil without an Emit hook
+	totals                            Totals // nil without an Emit hook
 	tracing, stopping, reconfigured   bool
 	sweepArmed, watchArmed, emitArmed bool
 	table                             table
@@ -86,7 +86,7 @@ func New(host protocol.Host, config *Config, ledger mempool.Ledger, hooks Hooks)
 	n.dormitory.alarm = protocol.Never
 	n.pool.Init(host, &config.Config, ledger, (*poolListener)(n))
 	if hooks.Emit != nil {
-		n.totals = map[string]int64{}
+		n.totals = Totals{}
 	}
 	return n
 }
@@ -124,6 +124,10 @@ func (n *Node) Stop() {
 	n.stopping = true
 	n.unblock()
 }
+
+// SkipMempool makes the outbound instance to p start after what the mempool now
+// holds, for a connection over which that has been announced before.
+func (n *Node) SkipMempool(p protocol.Peer) { n.peers[p].out.cursor = n.pool.Last() }
 
 // Admits implements [protocol.Node]. No score keeps a peer out (T11).
 func (*Node) Admits(protocol.Peer) bool { return true }

@@ -165,14 +165,7 @@ func (p plot) checkMempool(r *rig) {
 }
 
 func checkCounters(r *rig) {
-	c := r.counts
-	err := firstBroken(
-		promise{c[txIDRepliesReceived] <= c[txIDMessagesSent] && c[txIDsReceived] <= c[txIDsRequested], "id replies are within requests"},
-		promise{c[txRepliesReceived] <= c[txMessagesSent] && c[txsReceived] <= c[txsRequested], "body replies are within requests"},
-		promise{c[txIDMessagesSent] == c[txIDBlockingReqsSent]+c[txIDPipelinedReqsSent], "id requests are of two kinds"},
-		promise{c[txsAccepted]+c[txsRejected]+c[lateBodies] <= c[txsReceived], "bodies have one fate at most"},
-	)
-	if err != nil {
+	if err := r.counts.Check(); err != nil {
 		r.t.Fatalf("%v", err)
 	}
 }

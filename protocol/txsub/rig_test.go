@@ -109,7 +109,7 @@ type testHost struct {
 	send   func(protocol.Peer, protocol.Message)
 	hangUp func(protocol.Peer)
 	timers map[protocol.Timer]int // how often each has been set
-	counts map[protocol.Counter]int64
+	counts Totals
 	peaks  map[protocol.Budget]int64
 	copies protocol.Copies
 	stages []string
@@ -118,7 +118,7 @@ type testHost struct {
 func newHost(c *clock) *testHost {
 	return &testHost{
 		clock: c, keys: protocol.NewInterner(), random: func() uint64 { return 0 }, hangUp: func(protocol.Peer) {},
-		timers: map[protocol.Timer]int{}, counts: map[protocol.Counter]int64{}, peaks: map[protocol.Budget]int64{},
+		timers: map[protocol.Timer]int{}, counts: Totals{}, peaks: map[protocol.Budget]int64{},
 	}
 }
 

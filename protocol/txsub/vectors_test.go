@@ -169,8 +169,8 @@ func TestVectorsOfCounterEmission(t *testing.T) {
 	}](t, "counter_emission") {
 		r := newRig(t)
 		var got []float64
-		r.node = New(r.testHost, &r.config, &r.ledger, Hooks{Emit: func(totals map[string]int64) {
-			if totals["txsub.tx_id_messages_sent"] > 0 {
+		r.node = New(r.testHost, &r.config, &r.ledger, Hooks{Emit: func(totals Totals) {
+			if totals[txIDMessagesSent] > 0 {
 				got = append(got, r.now.Seconds())
 			}
 		}})

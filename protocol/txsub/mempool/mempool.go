@@ -45,8 +45,8 @@ var (
 	ErrTooLarge  = errors.New("larger than the whole mempool")
 )
 
-// overhead is what a transaction counts beyond its bytes (T59).
-const overhead = 4
+// Overhead is what a transaction counts beyond its bytes (T59).
+const Overhead = 4
 
 // Ledger judges transactions against the chain and against each other.
 type Ledger interface {
@@ -117,6 +117,9 @@ func (m *Mempool) After(t Ticket) []Entry {
 	return tail[first:]
 }
 
+// Last returns the latest ticket issued, or 0.
+func (m *Mempool) Last() Ticket { return m.last }
+
 // Lookup returns the transaction with ticket t, or nil if it has left.
 func (m *Mempool) Lookup(t Ticket) *wire.Tx {
 	if from := m.After(t - 1); len(from) > 0 && from[0].Ticket == t {
@@ -179,7 +182,7 @@ func (m *Mempool) judge(tx *wire.Tx, k protocol.Key) error {
 	}
 }
 
-func weight(tx *wire.Tx) int64 { return int64(tx.Len()) + overhead }
+func weight(tx *wire.Tx) int64 { return int64(tx.Len()) + Overhead }
 
 func (m *Mempool) neverFits(tx *wire.Tx) bool { return weight(tx) > int64(m.config.Capacity) }
 
