@@ -94,14 +94,15 @@ func (a *agent) Posted(_ sim.NodeID, note sim.Note) {
 
 func (a *agent) adopt(tip *block) {
 	if a.ledger.adopt(tip) && a.node != nil {
-		a.node.Mempool().Revalidate()
+		a.ledger.revalidate(a.node.Mempool())
 	}
 }
 
 func (a *agent) produce(tip *block) {
 	chain, f := a.plan.chain, forged{down: true}
 	if a.adopt(tip); a.node != nil {
-		f = chain.forge(a.node.Mempool(), &a.ledger.ledger, tip, a.env.Now())
+		a.ledger.revalidate(a.node.Mempool())
+		f = chain.forge(a.node.Mempool(), &block{previous: tip, height: a.ledger.height + 1}, a.env.Now())
 		a.adopt(f.block)
 	}
 	a.env.Post(chain.id, chain.hop(), f)

@@ -205,13 +205,10 @@ func (c *chain) Finish() {
 }
 
 // forge fills a block from the front of a mempool, up to the first transaction
-// that does not fit. It passes over what the node only pretended was valid.
-func (c chainConfig) forge(pool *mempool.Mempool, l *ledger, tip *block, now time.Duration) forged {
-	f, b := forged{at: now}, &block{previous: tip, height: l.height + 1}
+// that does not fit.
+func (c chainConfig) forge(pool *mempool.Mempool, b *block, now time.Duration) forged {
+	f := forged{at: now}
 	for _, e := range pool.After(0) {
-		if !l.made.Test(uint(factsOf(e.Tx).serial)) {
-			continue
-		}
 		size := weight(param.Bytes(e.Tx.Len()))
 		if f.full = f.bytes+size > c.Size; f.full {
 			break

@@ -8,6 +8,7 @@ import (
 	"github.com/bits-and-blooms/bitset"
 
 	"github.com/hearsay-sim/hearsay/protocol"
+	"github.com/hearsay-sim/hearsay/protocol/txsub/mempool"
 	"github.com/hearsay-sim/hearsay/protocol/txsub/wire"
 	"github.com/hearsay-sim/hearsay/sim"
 )
@@ -142,6 +143,7 @@ func (l *ledger) excludes(txs []*wire.Tx, item sim.ItemID) bool {
 type lenientLedger struct {
 	ledger
 	vouched map[uint32]bool // by serial, until the transaction is admitted
+	strict bool
 }
 
 func (l *lenientLedger) vouch(tx *wire.Tx) {
@@ -151,10 +153,17 @@ func (l *lenientLedger) vouch(tx *wire.Tx) {
 	l.vouched[factsOf(tx).serial] = true
 }
 
+// revalidate leaves only valid transactions in the mempool.
+func (l *lenientLedger) revalidate(pool *mempool.Mempool) {
+	l.strict = true
+	pool.Revalidate()
+	l.strict = false
+}
+
 // Apply implements [mempool.Ledger].
 func (l *lenientLedger) Apply(tx *wire.Tx) error {
 	err := l.ledger.Apply(tx)
-	if len(l.vouched) == 0 {
+	if len(l.vouched) == 0 || l.strict {
 		return err
 	}
 	if serial := factsOf(tx).serial; l.vouched[serial] {

@@ -1,0 +1,17 @@
+# Rule T30: two silent claimants shut out all other peers. An independent model:
+# every transaction waits 9 s, and nobody is disconnected.
+description: Two slow peers announce a lease ahead of the rest, and so take both attempts.
+extends: txsub/slow-body
+
+nodes:
+  slow: {count: 2}
+  # 280 ms in all. The second slow peer claims a lease after the first, plus the
+  # 10 ms that its score costs it, and these must come later than that.
+  honest: {latency: 270ms}
+
+expect:
+  - delivery.ratio[node] == 100%
+  - latency.mean[node] >= 9s
+  - latency.max[node] < 9.1s
+  - txsub.disconnects.timeout == 0
+  - txsub.disconnects.protocol_error == 0
