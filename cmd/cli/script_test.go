@@ -14,12 +14,14 @@ import (
 	"github.com/hearsay-sim/hearsay/sim"
 	"github.com/hearsay-sim/hearsay/sim/models/flood"
 	"github.com/hearsay-sim/hearsay/sim/models/statement"
+	"github.com/hearsay-sim/hearsay/sim/models/txsub"
 )
 
 // models are those of cmd/hearsay.
 var models = []sim.Model{
 	statement.Model{},
 	flood.Model{},
+	txsub.Model{},
 }
 
 func TestMain(m *testing.M) {

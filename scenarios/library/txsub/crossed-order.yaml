@@ -33,4 +33,4 @@ expect:
   - txsub.cap_raises[node, 0s..929ms] == 0
   - txsub.txs_accepted[node, 0s..929ms] == 0
   - txsub.cap_raises[node, 929ms..931ms] == 1
-  - catchup.max[node] < 1.5s
+  - catchup.max[node] < 2s

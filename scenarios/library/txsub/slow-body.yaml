@@ -5,18 +5,17 @@ protocol: txsub
 duration: 200s
 drain: 10s
 
-network: {latency: 10ms}
+network: {latency: 5ms}
 
 nodes:
   node: {count: 1}
   slow: {count: 1, behaviour: {delay: 9s}, regions: {peers: 100%}, dial: {node: 1}}
-  honest: {count: 5, latency: 20ms, regions: {peers: 100%}, dial: {node: 1}} # 30 ms in all
+  honest: {count: 5, latency: 25ms, regions: {peers: 100%}, dial: {node: 1}} # 30 ms in all
 
 params: {block_interval: never}
 
 workload:
-  # One every 10 s, so that the slow peer is free to announce each. While the node
-  # waits for a body it takes no more ids from that peer, and is not held up.
+  # One every 10 s, so that the slow peer is free to announce each in turn.
   payments: {from: peers, to_all: true, rate: 0.1/s, arrivals: even, start: 1s, size: 1000B}
 
 expect:

@@ -7,7 +7,7 @@ nodes:
   slow: {count: 2}
   # 280 ms in all. The second slow peer claims a lease after the first, plus the
   # 10 ms that its score costs it, and these must come later than that.
-  honest: {latency: 270ms}
+  honest: {latency: 275ms}
 
 expect:
   - delivery.ratio[node] == 100%
