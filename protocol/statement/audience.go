@@ -80,18 +80,21 @@ func without(peers []*peer, p *peer) []*peer {
 
 // queueByTopic is G29 for the peers that have a filter. It returns those that it
 // queued something for, in a set that the caller may use until the next call.
-func (n *Node) queueByTopic(offers []offer) *bitset.BitSet {
+func (n *Node) queueByTopic(start store.Seq, recent []protocol.Key) *bitset.BitSet {
 	a := &n.audience
 	a.offered.ClearAll()
 	if len(a.members) == 0 {
 		return &a.offered
 	}
 	a.learn(n.catalog)
-	for _, o := range offers {
-		for _, p := range a.byClass[n.catalog.Class(o.key)] {
-			if o.seq >= p.floor && !o.suppliers.has(p.sender) {
+	for i, k := range recent {
+		if k == store.Gap {
+			continue
+		}
+		for _, p := range a.byClass[n.catalog.Class(k)] {
+			if start+store.Seq(i) >= p.floor && n.ledger.supplied(k, p.sender) == 0 {
 				n.lendOutbox(p)
-				p.outbox.push(o.key)
+				p.outbox.push(k)
 				a.offered.Set(uint(p.id))
 			}
 		}

@@ -1,92 +1,33 @@
 package statement
 
-import (
-	"math/bits"
-
-	"github.com/bits-and-blooms/bitset"
-
-	"github.com/hearsay-sim/hearsay/protocol"
-)
-
-// sender numbers the peers that have ever sent a batch, from 1, so that even on
-// a node with thousands of light clients a set of them is usually one word. No
-// set holds sender 0, which stands for all the other peers.
-type sender uint32
-
-// senders is a set of them.
-type senders struct {
-	low  uint64
-	high *bitset.BitSet // those from 64 up
-}
-
-func (s *senders) has(x sender) bool {
-	if x < 64 {
-		return s.low>>x&1 != 0
-	}
-	return s.high != nil && s.high.Test(uint(x))
-}
-
-func (s *senders) add(x sender) {
-	if x < 64 {
-		s.low |= 1 << x
-	} else {
-		s.addHigh(x)
-	}
-}
-
-func (s *senders) addHigh(x sender) {
-	if s.high == nil {
-		s.high = new(bitset.BitSet)
-	}
-	s.high.Set(uint(x))
-}
-
-func (s *senders) empty() bool { return s.low == 0 && s.high == nil }
-
-// union returns the members of s and t, and may share memory with either.
-func (s senders) union(t senders) senders {
-	switch {
-	case s.high == nil:
-		s.high = t.high
-	case t.high != nil:
-		s.high = s.high.Union(t.high)
-	}
-	s.low |= t.low
-	return s
-}
-
-func (s senders) all(yield func(sender) bool) {
-	for rest := s.low; rest != 0; rest &= rest - 1 {
-		if !yield(sender(bits.TrailingZeros64(rest))) {
-			return
-		}
-	}
-	if s.high != nil {
-		for x := range s.high.EachSet() {
-			if !yield(sender(x)) {
-				return
-			}
-		}
-	}
-}
+import "github.com/hearsay-sim/hearsay/protocol"
 
 // entry is a statement's pending and suppliers entries (G14). Neither is ever
 // created empty, so an empty set means that there is none.
-type entry struct {
-	pending, suppliers senders
-	key                protocol.Key
-}
+type entry struct{ pending, suppliers senders }
 
-// ledger records who has sent which statements lately. It costs four bytes for
-// each key, and an entry for each statement that is pending or awaits the tick.
+// cell is an entry in four bytes. Nearly always a statement has one set at most,
+// of the first few senders, and the cell holds their bits. Otherwise it holds the
+// number of a spilled entry.
+type cell uint32
+
+const (
+	cellSenders      = 30
+	isPending   cell = 1 << cellSenders // the set is the pending entry
+	isSpilled   cell = isPending << 1
+)
+
+// ledger records who has sent which statements lately. Every copy received
+// touches it, and on a cold cache, so it is as small as can be.
 type ledger struct {
-	index   []uint32 // by key, into entries
-	entries []entry  // the first stays blank, for statements that have none
-	peers   []protocol.Peer
+	cells   []cell // by key
+	spilled []entry
+	written []protocol.Key  // whose cells may be in use; a key may be repeated
+	peers   []protocol.Peer // by sender
 }
 
 func newLedger(keys int) ledger {
-	return ledger{make([]uint32, keys), make([]entry, 1), []protocol.Peer{protocol.NoPeer}}
+	return ledger{cells: make([]cell, keys), peers: []protocol.Peer{protocol.NoPeer}}
 }
 
 func (l *ledger) enrol(p protocol.Peer) sender {
@@ -94,43 +35,94 @@ func (l *ledger) enrol(p protocol.Peer) sender {
 	return sender(len(l.peers) - 1)
 }
 
-// find returns k's entry, or the blank one, until the next create.
-func (l *ledger) find(k protocol.Key) *entry {
-	if int(k) >= len(l.index) {
-		return &l.entries[0]
+func (l *ledger) cell(k protocol.Key) cell {
+	if int(k) >= len(l.cells) {
+		return 0
 	}
-	return &l.entries[l.index[k]]
+	return l.cells[k]
 }
 
-// create returns k's own entry.
-func (l *ledger) create(k protocol.Key) *entry {
-	if short := int(k) + 1 - len(l.index); short > 0 {
-		l.index = append(l.index, make([]uint32, short)...)
+func (l *ledger) get(k protocol.Key) entry {
+	switch c := l.cell(k); {
+	case c >= isSpilled:
+		return l.spilled[c-isSpilled]
+	case c >= isPending:
+		return entry{pending: senders{low: uint64(c - isPending)}}
+	default:
+		return entry{suppliers: senders{low: uint64(c)}}
 	}
-	if l.index[k] == 0 {
-		l.index[k] = uint32(len(l.entries))
-		l.entries = append(l.entries, entry{key: k})
-	}
-	return &l.entries[l.index[k]]
 }
 
-// supplied says whether x supplied k, in the sense of G29.
-func (l *ledger) supplied(k protocol.Key, x sender) bool {
-	e := l.find(k)
-	return e.pending.has(x) || e.suppliers.has(x)
+func (l *ledger) put(k protocol.Key, e entry) {
+	if short := int(k) + 1 - len(l.cells); short > 0 {
+		l.cells = append(l.cells, make([]cell, short)...)
+	}
+	c := &l.cells[k]
+	if *c == 0 {
+		l.written = append(l.written, k)
+	}
+	switch {
+	case *c >= isSpilled:
+		l.spilled[*c-isSpilled] = e
+	case e.pending.empty() && e.suppliers.below(cellSenders):
+		*c = cell(e.suppliers.low)
+	case e.suppliers.empty() && e.pending.below(cellSenders):
+		*c = isPending | cell(e.pending.low)
+	default:
+		*c = isSpilled | cell(len(l.spilled))
+		l.spilled = append(l.spilled, e)
+	}
+}
+
+// joinSuppliers is the short way through G25 for a stored statement that is not
+// pending: it adds x to the suppliers entry, if there is one. It returns false,
+// having done nothing, where get and put are needed.
+func (l *ledger) joinSuppliers(k protocol.Key, x sender) bool {
+	if int(k) >= len(l.cells) || x >= cellSenders {
+		return false
+	}
+	c := l.cells[k]
+	if c >= isPending {
+		return false
+	}
+	exists := (c | -c) >> 31 // 1 unless c is 0, without a branch that could not be predicted
+	l.cells[k] = c | exists<<x
+	return true
+}
+
+// supplied is 1 if x supplied k, in the sense of G29, and otherwise 0.
+func (l *ledger) supplied(k protocol.Key, x sender) int {
+	c := l.cell(k)
+	if c >= isSpilled {
+		return l.spilled[c-isSpilled].holds(x)
+	}
+	return int(c &^ isPending >> x & 1)
+}
+
+func (e *entry) holds(x sender) int {
+	if e.pending.has(x) || e.suppliers.has(x) {
+		return 1
+	}
+	return 0
 }
 
 // clearSuppliers keeps only the pending entries (G28).
 func (l *ledger) clearSuppliers() {
-	kept := l.entries[:1]
-	for _, e := range l.entries[1:] {
-		l.index[e.key] = 0
-		if !e.pending.empty() {
-			l.index[e.key] = uint32(len(kept))
-			kept = append(kept, entry{pending: e.pending, key: e.key})
-		}
+	type kept struct {
+		key     protocol.Key
+		pending senders
 	}
-	l.entries = kept
+	var all []kept
+	for _, k := range l.written {
+		if e := l.get(k); !e.pending.empty() {
+			all = append(all, kept{k, e.pending})
+		}
+		l.cells[k] = 0
+	}
+	l.written, l.spilled = l.written[:0], l.spilled[:0]
+	for _, e := range all {
+		l.put(e.key, entry{pending: e.pending})
+	}
 }
 
-func (l *ledger) empty() bool { return len(l.entries) == 1 }
+func (l *ledger) empty() bool { return len(l.written) == 0 }

@@ -49,9 +49,7 @@ type Node struct {
 	outstanding int
 	idleJobs    []*validation
 
-	offers      []offer
 	spareBoxes  [][]protocol.Key
-	packed      []*record.Statement
 	parked      fifo[protocol.Peer]
 	inFlight    [kinds]int64
 	results     fifo[*peer]

@@ -1,9 +1,8 @@
 package statement
 
 import (
-	"slices"
-
 	"github.com/hearsay-sim/hearsay/protocol"
+	"github.com/hearsay-sim/hearsay/protocol/statement/record"
 	"github.com/hearsay-sim/hearsay/protocol/statement/store"
 	"github.com/hearsay-sim/hearsay/protocol/statement/wire"
 )
@@ -15,7 +14,8 @@ const oversize = "it is too large for any notification"
 func (n *Node) pack(p *peer, candidates []protocol.Key, limit int) (_ *wire.Batch, consumed int) {
 	room, now := wire.Room(p.version, int(n.config.MaxNotificationSize)), n.seconds()
 	n.audience.learn(n.catalog)
-	taken, total := n.packed[:0], 0
+	var taken []*record.Statement
+	total := 0
 	for ; consumed < len(candidates); consumed++ {
 		if p.filter != nil {
 			if consumed += p.filter.skip(candidates[consumed:], n.catalog); consumed == len(candidates) {
@@ -32,15 +32,17 @@ func (n *Node) pack(p *peer, candidates []protocol.Key, limit int) (_ *wire.Batc
 			n.passOver(k, p, "it expired before it was sent")
 			continue
 		}
-		if p.sender != 0 && n.ledger.supplied(k, p.sender) {
+		if p.sender != 0 && n.ledger.supplied(k, p.sender) != 0 {
 			continue
 		}
 		if len(taken) == limit || len(taken) > 0 && total+s.Size() > room {
 			break
 		}
+		if taken == nil && p.filter == nil { // Most of the rest will follow.
+			taken = make([]*record.Statement, 0, min(len(candidates)-consumed, limit, room/s.Size()+1))
+		}
 		taken, total = append(taken, s), total+s.Size()
 	}
-	n.packed = taken
 	switch {
 	case len(taken) == 0:
 		return nil, consumed
@@ -49,7 +51,7 @@ func (n *Node) pack(p *peer, candidates []protocol.Key, limit int) (_ *wire.Batc
 		lost(n.host, taken, p.id, oversize)
 		return nil, consumed
 	}
-	return wire.SizedBatch(p.version, slices.Clone(taken), total), consumed
+	return wire.SizedBatch(p.version, taken, total), consumed
 }
 
 func (n *Node) passOver(k protocol.Key, p *peer, why string) {

@@ -1,7 +1,6 @@
 package statement
 
 import (
-	"cmp"
 	"slices"
 
 	"github.com/hearsay-sim/hearsay/protocol"
@@ -9,20 +8,13 @@ import (
 	"github.com/hearsay-sim/hearsay/protocol/statement/store"
 )
 
-// offer is a recent statement, with what G29 asks about it.
-type offer struct {
-	suppliers senders
-	seq       store.Seq
-	key       protocol.Key
-}
-
 // onTick is G28.
 func (n *Node) onTick() {
 	n.host.Level(pendingSampled, 0, int64(n.outstanding), param.Unlimited)
 	if !n.pause.active {
 		n.refill()
 		if n.store.Readable() {
-			n.propagate(n.takeOffers())
+			n.propagate(n.store.TakeRecent())
 			n.ledger.clearSuppliers()
 			n.observer.SuppliersCleared()
 		}
@@ -32,54 +24,47 @@ func (n *Node) onTick() {
 	}
 }
 
-func (n *Node) takeOffers() []offer {
-	start, keys := n.store.TakeRecent()
-	n.offers = n.offers[:0]
-	for i, k := range keys {
-		if k == store.Gap {
-			continue
-		}
-		e := n.ledger.find(k)
-		n.offers = append(n.offers, offer{e.suppliers.union(e.pending), start + store.Seq(i), k})
-		if n.tracing {
-			n.host.Waited(k, protocol.NoPeer, protocol.StageTick)
-		}
-	}
-	return n.offers
-}
-
-// propagate is G29. It visits peers by number, but of those with a filter only
-// the ones that are offered something, which it finds by topic.
-func (n *Node) propagate(offers []offer) {
-	if len(offers) == 0 {
+// propagate is G29, for the stretch of the journal that is the recent set. It
+// visits peers by number, but of those with a filter only the ones that are
+// offered something, which it finds by topic.
+func (n *Node) propagate(start store.Seq, recent []protocol.Key) {
+	if len(recent) == 0 {
 		return
 	}
-	visit := n.queueByTopic(offers)
+	n.traceTick(recent)
+	visit := n.queueByTopic(start, recent)
 	visit.InPlaceUnion(&n.unfiltered)
 	for id := range visit.EachSet() {
 		p := n.peers[id]
 		if p.filter == nil {
-			n.queueAll(p, offers)
+			n.queueAll(p, recent[max(0, p.floor-start):])
 		}
 		n.trimOutbox(p)
 		n.pump(p)
 	}
 }
 
-func (n *Node) queueAll(p *peer, offers []offer) {
-	if p.floor > offers[0].seq {
-		first, _ := slices.BinarySearchFunc(offers, p.floor, func(o offer, floor store.Seq) int { return cmp.Compare(o.seq, floor) })
-		offers = offers[first:]
+func (n *Node) traceTick(recent []protocol.Key) {
+	if !n.tracing {
+		return
 	}
+	for _, k := range recent {
+		if k != store.Gap {
+			n.host.Waited(k, protocol.NoPeer, protocol.StageTick)
+		}
+	}
+}
+
+func (n *Node) queueAll(p *peer, recent []protocol.Key) {
 	n.lendOutbox(p)
 	end := len(p.outbox.buffer)
-	box := slices.Grow(p.outbox.buffer, len(offers))[:end+len(offers)]
-	for i := range offers {
-		// Writing first and then deciding whether to keep it avoids a branch that
-		// no processor can predict.
-		box[end] = offers[i].key
-		if !offers[i].suppliers.has(p.sender) {
-			end++
+	box := slices.Grow(p.outbox.buffer, len(recent))[:end+len(recent)]
+	for _, k := range recent {
+		if k != store.Gap {
+			// Writing first, and then keeping it or not, avoids a branch that no
+			// processor can predict.
+			box[end] = k
+			end += 1 - n.ledger.supplied(k, p.sender)
 		}
 	}
 	p.outbox.buffer = box[:end]

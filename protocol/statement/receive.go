@@ -86,41 +86,54 @@ type tally struct {
 	first, repeated int // times that ANY and DUPLICATE apply
 }
 
-// sort applies G25's table, and adds to job what needs validating.
+// sort is G25 for a batch. It adds to job what needs validating.
 func (n *Node) sort(statements []*record.Statement, from sender, job *validation) (t tally) {
-	for _, s := range statements {
-		if n.outstanding > n.config.MaxPending {
-			break
-		}
-		t.handled++
+	if n.outstanding > n.config.MaxPending {
+		return t
+	}
+	for i, s := range statements {
 		k := n.keys.Key(s.ID())
-		e, stored := n.ledger.find(k), n.store.Has(k)
+		stored := n.store.Has(k)
 		if stored {
-			t.known++
-			if !e.suppliers.empty() {
-				e.suppliers.add(from)
-			}
-			if e.pending.empty() {
+			if t.known++; n.ledger.joinSuppliers(k, from) {
 				continue
 			}
 		}
-		switch {
-		case e.pending.empty():
-			n.ledger.create(k).pending.add(from)
-			job.statements = append(job.statements, s)
-			n.outstanding++
-			t.first++
-		case !e.pending.has(from):
-			e.pending.add(from)
-			t.first++
-		case stored:
-			t.repeated++
-		default:
-			t.first++
-			t.repeated++
+		if !n.record(k, stored, from, &t) {
+			continue
+		}
+		job.statements = append(job.statements, s)
+		if n.outstanding++; n.outstanding > n.config.MaxPending {
+			t.handled = i + 1
+			return t
 		}
 	}
+	t.handled = len(statements)
 	return t
+}
+
+// record applies G25's table to one copy, and says whether to validate it.
+func (n *Node) record(k protocol.Key, stored bool, from sender, t *tally) (validate bool) {
+	e := n.ledger.get(k)
+	switch {
+	case stored && e.pending.empty() && e.suppliers.empty():
+		return false
+	case stored && e.pending.empty():
+	case !e.pending.has(from):
+		validate = e.pending.empty()
+		e.pending.add(from)
+		t.first++
+	case stored:
+		t.repeated++
+	default:
+		t.first++
+		t.repeated++
+	}
+	if stored && !e.suppliers.empty() {
+		e.suppliers.add(from)
+	}
+	n.ledger.put(k, e)
+	return validate
 }
 
 // account reports a batch of which the fresh statements are to be validated.
@@ -206,28 +219,27 @@ func (n *Node) validated(s *record.Statement, from protocol.Peer) {
 	if n.tracing {
 		n.traceResult(k, from, outcome)
 	}
-	e := n.ledger.find(k)
-	peers := e.pending
-	e.pending = senders{}
+	e := n.ledger.get(k)
+	rest := entry{suppliers: e.suppliers}
 	n.outstanding--
 
 	var change int64
 	switch {
 	case outcome == store.New:
-		change, e.suppliers = n.config.RewardGood, e.suppliers.union(peers)
+		change, rest.suppliers = n.config.RewardGood, e.suppliers.union(e.pending)
 		n.host.Accepted(k, from)
 	case outcome == store.Known:
-		change, e.suppliers = n.config.CostAny, e.suppliers.union(peers)
+		change, rest.suppliers = n.config.CostAny, e.suppliers.union(e.pending)
 	case outcome.Invalid():
 		change = -n.config.CostInvalid
-		for range peers.all {
+		for range e.pending.all {
 			n.host.Count(invalidCost, n.config.CostAny+n.config.CostInvalid)
 		}
-	default:
-		return
 	}
-	for x := range peers.all {
-		n.report(n.ledger.peers[x], change, now)
+	if n.ledger.put(k, rest); change != 0 {
+		for x := range e.pending.all {
+			n.report(n.ledger.peers[x], change, now)
+		}
 	}
 }
 
