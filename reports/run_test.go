@@ -91,7 +91,8 @@ func TestGroupsKeepTheScenariosOrder(t *testing.T) {
 		Scenario: []byte(`{"nodes": {"zebras": {"count": 1}, "ants": {"count": 2}}}`),
 		Groups:   map[string]stats.Figures{"ants": {}, "zebras": {}},
 	}
-	if out := string(reportOf(result).Terminal()); !strings.Contains(out[:strings.Index(out, "\nants")], "\nzebras") {
+	out := string(reportOf(result).Terminal())
+	if above, _, _ := strings.Cut(out, "\nants"); !strings.Contains(above, "\nzebras") {
 		t.Errorf("ants come first in:\n%s", out)
 	}
 }
