@@ -14,7 +14,7 @@ import (
 const (
 	barsMax       = 16
 	drawnMarksMax = 50
-	ownChartsMax  = 12
+	countersMax   = 6
 )
 
 // syncBytes ends the name of any counter of the bytes that a protocol sends to
@@ -51,10 +51,27 @@ func (r runReport) curves(distribution string, style Style, points func(stats.Cu
 		s := Series{Name: g.name, Style: style} // even if empty, so that a group keeps its colour
 		if curve := r.Curves[distribution][g.name]; len(curve) > 0 {
 			s.Points = points(curve)
+		} else if g.figures[distribution+".max"].IsNever() {
+			s.Points = points(r.nothingArrived(distribution))
 		}
 		series = append(series, s)
 	}
 	return series, note
+}
+
+// nothingArrived is the curve of a group that got nothing, which a chart must not
+// leave out. It is as long as the other groups' curves.
+func (r runReport) nothingArrived(distribution string) stats.Curve {
+	var times []stats.Figure
+	for _, curve := range r.Curves[distribution] {
+		for _, p := range curve {
+			times = append(times, p.Time)
+		}
+	}
+	if len(times) == 0 {
+		times = []stats.Figure{0, r.Series.Step}
+	}
+	return stats.Curve{{Time: slices.Min(times)}, {Time: slices.Max(times)}}
 }
 
 // hasLongTail says whether a linear scale would squeeze most deliveries against 0.
@@ -159,8 +176,10 @@ func (r runReport) trafficCharts() []Block {
 	received.Note += " Overhead is all but the items themselves, such as framing and requests."
 	sent := r.bytesPerNode("Sent by the average node", []string{"messages", "sync", "retransmitted", "TCP/IP headers"},
 		func(g group) []float64 {
-			sync, again, headers := r.syncBytes(g), g.get("traffic.retransmitted_bytes"), g.get("traffic.header_bytes")
-			return []float64{g.get("traffic.wire_bytes") - sync - again - headers, sync, again, headers}
+			again, headers := g.get("traffic.retransmitted_bytes"), g.get("traffic.header_bytes")
+			messages := g.get("traffic.wire_bytes") - again - headers
+			sync := min(r.syncBytes(g), messages) // what a stalled peer never takes was counted, but not sent
+			return []float64{messages - sync, sync, again, headers}
 		})
 	sent.Note += " Sync is the items sent to bring a peer up to date."
 	return []Block{
@@ -208,13 +227,18 @@ func shares(parts []string, values []float64) string {
 }
 
 func (r runReport) budgetCharts() []Block {
+	const visibleShare = 0.03 // any less, drawn beside its limit, would lie on the axis
 	var charts []Block
 	for _, b := range r.usedBudgets() {
 		ch := r.levelOverTime(b.Name+".peak", budgetName(b), "Worst node", b.Meaning)
 		// The share is used because groups may have different limits.
 		if share := b.Name + ".share"; r.all.get(share) > 0 {
 			ch = r.levelOverTime(share, budgetName(b), "Worst node's share of its limit", b.Meaning)
-			ch.Limits = []Limit{{Label: "limit", Y: 1}}
+			if r.all.get(share) >= visibleShare {
+				ch.Limits = []Limit{{Label: "limit", Y: 1}}
+			} else {
+				ch.Note += " The limit, at 100%, is far above this scale."
+			}
 		}
 		charts = append(charts, ch)
 	}
@@ -222,7 +246,8 @@ func (r runReport) budgetCharts() []Block {
 }
 
 // ownCharts draws a protocol's levels, such as scores, and then those of its
-// counters that count trouble, such as bans.
+// counters of which more is worse. It takes the rarest, so that a few bans are not
+// crowded out by the ordinary traffic.
 func (r runReport) ownCharts() []Block {
 	var charts []Block
 	for _, b := range r.declared.Bounds {
@@ -230,12 +255,14 @@ func (r runReport) ownCharts() []Block {
 			charts = append(charts, r.levelOverTime(b.Name, b.Name, "Highest on any node", b.Meaning))
 		}
 	}
-	for _, c := range r.declared.Counters {
-		if c.Worse == param.Higher && c.Unit == param.UnitCount && r.all.series[c.Name] != nil {
-			ch := r.overTime(c.Name, c.Name)
-			ch.Note = c.Meaning
-			charts = append(charts, ch)
-		}
+	counters := slices.DeleteFunc(slices.Clone(r.declared.Counters), func(c param.Metric) bool {
+		return c.Worse != param.Higher || c.Unit != param.UnitCount || r.all.series[c.Name] == nil
+	})
+	slices.SortStableFunc(counters, func(a, b param.Metric) int { return cmp.Compare(r.all.get(a.Name), r.all.get(b.Name)) })
+	for _, c := range counters[:min(len(counters), countersMax)] {
+		ch := r.overTime(c.Name, c.Name)
+		ch.Note = c.Meaning
+		charts = append(charts, ch)
 	}
-	return charts[:min(len(charts), ownChartsMax)]
+	return charts
 }

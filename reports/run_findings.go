@@ -55,7 +55,7 @@ func (r runReport) deliveryFinding() string {
 		finding = fmt.Sprintf("Nothing is missing: %s made %s.", items, deliveries(r.all.get("delivery.count")))
 	default:
 		finding = fmt.Sprintf("%s made %s, %s of those due, with %s missing%s.", items, deliveries(r.all.get("delivery.count")),
-			r.text("delivery.ratio"), r.text("delivery.missing"), r.worstGroup("delivery.missing", ", most in "))
+			r.text("delivery.ratio"), r.text("delivery.missing"), r.worstGroup("delivery.missing", ", most in group "))
 	}
 	if r.all.get("delivery.excused") > 0 {
 		finding += fmt.Sprintf(" %s of what was wanted is excused: the item was superseded, or the node ended down.", r.text("delivery.excused"))
@@ -124,7 +124,7 @@ func (r runReport) budgetFinding() string {
 	}
 	share := budgets[0].Name + ".share"
 	return fmt.Sprintf("No budget ran out. The closest was %s, at %s of its limit%s.",
-		budgetName(budgets[0]), r.text(share), r.worstGroup(share, " in "))
+		budgetName(budgets[0]), r.text(share), r.worstGroup(share, " in group "))
 }
 
 func (r runReport) loadFinding() string {

@@ -97,6 +97,13 @@ func TestGroupsKeepTheScenariosOrder(t *testing.T) {
 	}
 }
 
+func TestAGroupThatGotNothingIsChartedAsNever(t *testing.T) {
+	page := string(reportOf(oneGroup(stats.Figures{"latency.max": stats.Never()})).HTML())
+	if !strings.Contains(page, "<figcaption>Coverage<") || !strings.Contains(page, "never</li>") {
+		t.Errorf("the group is not charted in:\n%s", page)
+	}
+}
+
 // busiest is a result in which every figure moves in every bin, for each of so
 // many groups. How many nodes they have changes nothing in a result's size.
 func busiest(groups int) *sim.Result {

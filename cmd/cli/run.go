@@ -114,8 +114,8 @@ func speed(result *sim.Result, simulated, took time.Duration) string {
 	perSecond := func(metric string) string {
 		return reports.Format(float64(result.Metrics[metric])/max(took, time.Microsecond).Seconds(), param.UnitCount)
 	}
-	return fmt.Sprintf("\nSimulated %s in %s (%s messages a second). Fingerprint %s.",
-		seconds(simulated), seconds(took), perSecond("traffic.messages"), result.Fingerprint)
+	return fmt.Sprintf("\nSimulated %s in %s (%s messages and %s copies a second). Fingerprint %s.",
+		seconds(simulated), seconds(took), perSecond("traffic.messages"), perSecond("copies.received"), result.Fingerprint)
 }
 
 // failedExpectations names them on standard error, since the report may have gone
