@@ -95,7 +95,7 @@ func (e *Engine) Run(ctx context.Context, until Time, handle Handler) error {
 				return err
 			}
 		}
-		if pace.windowDone() && e.pulse != nil {
+		if pace.windowDone(chunks) && e.pulse != nil {
 			if err := e.pulse(e.end); err != nil {
 				return err
 			}

@@ -26,7 +26,7 @@ const (
 	backOffMax  = 32
 )
 
-func newPacer() *pacer { return &pacer{last: time.Now(), backOff: 1} }
+func newPacer() *pacer { return &pacer{last: time.Now(), perWindow: thinWindow, backOff: 1} }
 
 func (p *pacer) worthSharing(lanes, chunks int) bool {
 	return lanes > 1 && p.soloPulses == 0 && (p.perWindow > thinWindow || chunks > 2*lanes+thickChunks)
@@ -35,8 +35,8 @@ func (p *pacer) worthSharing(lanes, chunks int) bool {
 func (p *pacer) waited(d time.Duration) { p.stalled += d }
 
 // windowDone counts a window, and says whether a pulse is due.
-func (p *pacer) windowDone() bool {
-	if p.windows++; p.perWindow < thinWindow && p.windows < thinWindowsPerReading {
+func (p *pacer) windowDone(chunks int) bool {
+	if p.windows++; p.perWindow < thinWindow && chunks < thickChunks && p.windows < thinWindowsPerReading {
 		return false
 	}
 	now := time.Now()
