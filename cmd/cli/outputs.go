@@ -50,7 +50,8 @@ func (o *outputs) registerReport(cmd *cobra.Command) {
 	cmd.Flags().BoolVar(&o.full, "full", false, "print every table of the report")
 }
 
-// add adds a flag that names a file to write.
+// add adds a flag that names a file to write. Without a renderer, the command
+// writes the file itself.
 func (o *outputs) add(cmd *cobra.Command, flag, usage string, render renderer) {
 	cmd.Flags().Func(flag, usage, func(path string) error {
 		// In "--html --wire" the name was forgotten.
@@ -60,6 +61,16 @@ func (o *outputs) add(cmd *cobra.Command, flag, usage string, render renderer) {
 		o.files = append(o.files, output{flag, path, render})
 		return nil
 	})
+}
+
+// find returns the file that a flag names.
+func (o *outputs) find(flag string) (file output, found bool) {
+	for _, f := range o.files {
+		if f.flag == flag {
+			file, found = f, true
+		}
+	}
+	return file, found
 }
 
 // check finds what would go wrong with the files while no work is yet lost. The
@@ -110,11 +121,15 @@ func (o *outputs) write(cmd *cobra.Command, result any, report reports.Report) e
 func (o *outputs) writeWith(cmd *cobra.Command, printed []byte, result any, report reports.Report) error {
 	var failures []error
 	for _, f := range o.files {
-		data, err := f.render(result, report)
+		var data []byte
+		var err error
+		if f.render != nil {
+			data, err = f.render(result, report)
+		}
 		switch {
 		case f.isStandard():
 			printed = data
-		case err == nil:
+		case err == nil && f.render != nil:
 			err = atomicfile.Write(f.path, data)
 		}
 		failures = append(failures, err)

@@ -81,6 +81,8 @@ func (a *app) rootCommand() *cobra.Command {
 		a.paramsCommand(),
 		a.schemaCommand(),
 		a.reportCommand(),
+		a.explainCommand(),
+		a.divergeCommand(),
 		a.linkCommand(),
 		a.sweepCommand(),
 		a.sweepTaskCommand(),

@@ -21,6 +21,7 @@ type runner struct {
 	wire, invariants bool
 	maxMemory        param.Bytes
 	seeds            int
+	trace            traceFlags
 }
 
 func (a *app) runCommand() *cobra.Command {
@@ -48,9 +49,11 @@ func (a *app) runCommand() *cobra.Command {
 	r.register(a, cmd)
 	r.out.register(cmd)
 	cmd.Flags().IntVar(&r.seeds, "seeds", 1, "run on `N` seeds, and give every metric a 95% interval")
+	r.trace.register(cmd, &r.out)
 	cmd.Flags().BoolVar(&r.wire, "wire", false, "encode, decode and verify every message at every hop; slower, same result")
 	cmd.Flags().BoolVar(&r.invariants, "invariants", false, "check the protocol's invariants after every event")
 	sizeFlag(cmd, &r.maxMemory, "max-memory", "stop rather than use more than `SIZE` (default: most of what is free)")
+	cmd.MarkFlagsMutuallyExclusive("seeds", "trace")
 	return cmd
 }
 
@@ -71,7 +74,9 @@ func (r *runner) runOnce(cmd *cobra.Command, s *scenarios.Scenario) error {
 	options, replay := r.options()
 	origin := r.origin("run", s, replay...)
 	started := time.Now()
-	result, err := r.app.simulate(cmd, s, options...)
+	result, err := r.trace.around(cmd, s, func(traced ...sim.Option) (*sim.Result, error) {
+		return r.app.simulate(cmd, s, append(options, traced...)...)
+	})
 	if err != nil {
 		return explainFailure(err, origin.Command)
 	}
@@ -85,12 +90,19 @@ func (r *runner) runOnce(cmd *cobra.Command, s *scenarios.Scenario) error {
 
 // simulate runs a scenario, with its warnings and progress on standard error.
 func (a *app) simulate(cmd *cobra.Command, s *scenarios.Scenario, options ...sim.Option) (*sim.Result, error) {
-	bar := newProgress(cmd, "simulating")
-	defer bar.clear()
-	return sim.Run(cmd.Context(), s, a.modelOf(s), append(options,
+	watchers, done := a.watching(cmd, "simulating")
+	defer done()
+	return sim.Run(cmd.Context(), s, a.modelOf(s), append(options, watchers...)...)
+}
+
+// watching returns the options that show warnings and progress, and what to call
+// when the work is over.
+func (a *app) watching(cmd *cobra.Command, doing string) (options []sim.Option, done func()) {
+	bar := newProgress(cmd, doing)
+	return []sim.Option{
 		sim.Warn(func(warning string) { cmd.PrintErrln("warning:", warning) }),
 		sim.Progress(func(now, end time.Duration) { bar.show(float64(now) / float64(max(end, 1))) }),
-	)...)
+	}, bar.clear
 }
 
 // explainFailure adds to the error of a run what the user can do next.
