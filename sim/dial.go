@@ -10,9 +10,9 @@ import (
 	"github.com/hearsay-sim/hearsay/sim/topology"
 )
 
-// establishedAge is the age of a stream that is open at time 0, and is past any
+// EstablishedAge is the age of a stream that is open at time 0, and is past any
 // delay that a protocol serves on connecting.
-const establishedAge = 365 * 24 * time.Hour
+const EstablishedAge = 365 * 24 * time.Hour
 
 // peer is what a host knows of one of its port's peers.
 type peer struct {
@@ -53,7 +53,7 @@ func (h *host) conn(p protocol.Peer) protocol.Conn {
 func (h *host) connect() {
 	for p := range protocol.Peer(len(h.peers)) {
 		if h.port.IsOpen(p) {
-			h.open(p, establishedAge)
+			h.open(p, EstablishedAge)
 		} else if h.redials(p) {
 			h.dialOrWait(p)
 		}

@@ -11,6 +11,7 @@ import (
 	"golang.org/x/text/transform"
 
 	"github.com/hearsay-sim/hearsay/reports"
+	"github.com/hearsay-sim/hearsay/scenarios"
 	"github.com/hearsay-sim/hearsay/sim"
 )
 
@@ -43,6 +44,7 @@ func (a *app) readReport(path string) (reports.Report, error) {
 	for _, read := range []func(path string) (reports.Report, error){
 		a.readStudyReport,
 		a.readRunReport,
+		a.readLiveReport,
 	} {
 		if report, err := read(path); !errors.Is(err, errOtherKind) {
 			return report, err
@@ -56,18 +58,30 @@ func (a *app) readRunReport(path string) (reports.Report, error) {
 	if err := readJSON(path, &result); err != nil {
 		return reports.Report{}, err
 	}
+	protocol, err := a.protocolOfResult(path, &result)
+	if err != nil {
+		return reports.Report{}, err
+	}
+	if result.Fingerprint == "" {
+		return reports.Report{}, errOtherKind
+	}
+	return reports.Run(&result, protocol, a.origin(path)), nil
+}
+
+// protocolOfResult refuses a result that this program cannot read.
+func (a *app) protocolOfResult(path string, result *sim.Result) (*scenarios.Protocol, error) {
 	var scenario struct{ Protocol string }
 	switch {
 	case result.Format > sim.Format:
-		return reports.Report{}, badInput("%s has format %d; this version reads %d, so upgrade it", path, result.Format, sim.Format)
-	case result.Fingerprint == "" || result.Metrics == nil || json.Unmarshal(result.Scenario, &scenario) != nil:
-		return reports.Report{}, errOtherKind
+		return nil, badInput("%s has format %d; this version reads %d, so upgrade it", path, result.Format, sim.Format)
+	case result.Metrics == nil || json.Unmarshal(result.Scenario, &scenario) != nil:
+		return nil, errOtherKind
 	}
 	protocol, err := a.protocolNamed(scenario.Protocol)
 	if err != nil {
-		return reports.Report{}, badInput("%s: %w", path, err)
+		return nil, badInput("%s: %w", path, err)
 	}
-	return reports.Run(&result, protocol, a.origin(path)), nil
+	return protocol, nil
 }
 
 // readJSON decodes a file, which a Windows shell may have saved as UTF-16.

@@ -91,6 +91,7 @@ func (a *app) rootCommand() *cobra.Command {
 		a.capacityCommand(),
 		a.checkCommand(),
 		a.compareCommand(),
+		a.liveCommand(),
 	)
 	a.addTools(root)
 	classifyErrors(root)

@@ -45,6 +45,9 @@ func (h *Host) openStream(p protocol.Peer) *stream {
 	return nil
 }
 
+// IsOpen says whether what is sent to p would be written.
+func (h *Host) IsOpen(p protocol.Peer) bool { return h.openStream(p) != nil }
+
 // Send implements [protocol.Host].
 func (h *Host) Send(p protocol.Peer, m protocol.Message) {
 	s := h.openStream(p)
