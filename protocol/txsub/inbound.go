@@ -1,6 +1,7 @@
 package txsub
 
 import (
+	"slices"
 	"time"
 
 	"github.com/hearsay-sim/hearsay/protocol"
@@ -45,18 +46,17 @@ type inbound struct {
 	peer     protocol.Peer
 	phase    phase
 
-	arrived    int32 // how many of the pipeline have their replies
-	awaited    int32 // the sum of req over the pipeline (T20)
-	windowUsed int32 // as last reported
-	room       [2]request
+	awaited    uint16 // the sum of req over the pipeline (T20)
+	windowUsed uint16 // as last reported
+	room       [3]request
 
+	stored      []protocol.Message // replies to the front of the pipeline
 	submission  *mempool.Batch
 	submittedAt protocol.Time
 }
 
 // request is a member of the pipeline.
 type request struct {
-	reply protocol.Message // nil until it arrives
 	req   uint16
 	state wire.State // in which the reply is due
 }
@@ -89,8 +89,10 @@ func (in *inbound) run(from phase) (err error) {
 		switch {
 		case in.phase == deciding:
 			in.phase = in.strategy.decide()
-		case in.phase == collecting && in.arrived > 0:
-			in.phase, err = in.collect()
+		case in.phase == collecting && len(in.stored) > 0:
+			reply := in.stored[0]
+			in.stored = slices.Delete(in.stored, 0, 1)
+			in.phase, err = in.collect(reply)
 		default:
 			return nil
 		}
@@ -98,50 +100,56 @@ func (in *inbound) run(from phase) (err error) {
 	return err
 }
 
-// receive stores a reply, untouched until it is collected (T22).
+// receive takes a reply. Unless the instance is waiting for it, it is stored
+// untouched (T22).
 func (in *inbound) receive(m protocol.Message) error {
 	if !in.expecting() {
 		return wire.ErrWrongState
 	}
-	r := &in.pipeline[in.arrived]
-	if err := r.state.Check(m); err != nil {
+	state := in.pipeline[len(in.stored)].state
+	if err := state.Check(m); err != nil {
 		return err
 	}
 	if _, done := m.(wire.Done); done {
 		in.close()
-		in.node.peers[in.peer].in = nil
+		in.node.inbound[in.peer] = nil
 		return nil
 	}
-	if r.state == wire.StateTxIDsBlocking {
+	if state == wire.StateTxIDsBlocking {
 		in.node.countWait(txIDBlockingWaitMs, in.since)
 	}
-	r.reply = m
-	in.arrived++
-	if in.expecting() {
+	if len(in.pipeline) > len(in.stored)+1 {
 		in.beginWait()
 	}
 	if in.node.tracing {
 		in.traceArrival(m)
 	}
-	return in.run(in.phase)
+	if in.phase != collecting {
+		in.stored = append(in.stored, m)
+		return nil
+	}
+	next, err := in.collect(m)
+	if err != nil {
+		return err
+	}
+	return in.run(next)
 }
 
-// collect handles the oldest reply (T22).
-func (in *inbound) collect() (phase, error) {
+// collect handles the reply to the oldest request (T22).
+func (in *inbound) collect(reply protocol.Message) (phase, error) {
 	r := in.pipeline[0]
 	in.pipeline = dropFront(in.pipeline, 1)
-	in.arrived--
 	if in.node.tracing {
-		eachID(r.reply, func(id wire.ID) { in.node.waited(id, in.peer, StageCollection) })
+		eachID(reply, func(id wire.ID) { in.node.waited(id, in.peer, StageCollection) })
 	}
-	ids, ok := r.reply.(*wire.ReplyTxIDs)
+	ids, ok := reply.(*wire.ReplyTxIDs)
 	if !ok {
-		return in.strategy.handleBodies(r.reply.(*wire.ReplyTxs).Txs)
+		return in.strategy.handleBodies(reply.(*wire.ReplyTxs).Txs)
 	}
 	if len(ids.Offers) > int(r.req) {
 		return closed, ErrTooManyIDs
 	}
-	in.awaited -= int32(r.req)
+	in.awaited -= r.req
 	in.node.count(txIDRepliesReceived, 1)
 	in.node.count(txIDsReceived, len(ids.Offers))
 	in.strategy.handleIDs(ids.Offers)
@@ -153,7 +161,7 @@ func (in *inbound) sendIDRequest(m *wire.RequestTxIDs) {
 	if m.Blocking {
 		state, kind = wire.StateTxIDsBlocking, txIDBlockingReqsSent
 	}
-	in.awaited += int32(m.Req)
+	in.awaited += m.Req
 	in.node.count(txIDMessagesSent, 1)
 	in.node.count(txIDsRequested, int(m.Req))
 	in.node.count(kind, 1)
@@ -167,11 +175,14 @@ func (in *inbound) sendBodyRequest(ids []wire.ID) {
 }
 
 func (in *inbound) send(m protocol.Message, r request) {
-	first := !in.expecting()
-	in.pipeline = append(in.pipeline, r)
-	if first {
+	switch {
+	case in.expecting():
+	case r.state == wire.StateTxIDsBlocking:
+		in.since = in.node.now
+	default:
 		in.beginWait()
 	}
+	in.pipeline = append(in.pipeline, r)
 	in.node.host.Send(in.peer, m)
 }
 
@@ -189,9 +200,11 @@ func (in *inbound) countBodies(copies protocol.Copies, omitted int) {
 
 // reportWindow is called whenever the instance is about to wait.
 func (in *inbound) reportWindow(queued int) {
-	if used := int32(queued) + in.awaited; used != in.windowUsed {
+	if used := uint16(queued) + in.awaited; used != in.windowUsed {
+		if in.node.windows.move(int(in.windowUsed), int(used)) {
+			in.node.reportWindows()
+		}
 		in.windowUsed = used
-		in.node.host.Level(budgetWindow, int(in.peer), int64(used), int64(in.node.config.Window))
 	}
 }
 
@@ -237,8 +250,8 @@ func (in *inbound) close() {
 	in.phase, in.awaited = closed, 0
 	in.reportWindow(0)
 	n.host.SetTimer(in.timer(), protocol.Never)
-	for _, r := range in.pipeline[:in.arrived] {
-		eachID(r.reply, func(id wire.ID) { n.lost(id, in.peer, lostOnClose) })
+	for _, reply := range in.stored {
+		eachID(reply, func(id wire.ID) { n.lost(id, in.peer, lostOnClose) })
 	}
 }
 

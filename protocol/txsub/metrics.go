@@ -105,6 +105,31 @@ func (n *Node) addToTotals(c protocol.Counter, amount int) {
 	n.arm(timerEmit, &n.emitArmed, (emissionPeriod+sweep-1)/sweep*sweep)
 }
 
+// windows counts the peers at each use of the window, so that only a change in
+// the fullest needs reporting.
+type windows struct {
+	fullest int
+	peers   []int32 // by use; the count at 0 means nothing
+}
+
+// move notes that one peer's use has changed, and says whether the fullest has.
+func (w *windows) move(from, to int) bool {
+	for len(w.peers) <= to {
+		w.peers = append(w.peers, 0)
+	}
+	w.peers[from]--
+	w.peers[to]++
+	before := w.fullest
+	for w.fullest = max(w.fullest, to); w.fullest > 0 && w.peers[w.fullest] == 0; {
+		w.fullest--
+	}
+	return w.fullest != before
+}
+
+func (n *Node) reportWindows() {
+	n.host.Level(budgetWindow, 0, int64(n.windows.fullest), int64(n.config.Window))
+}
+
 // waited and lost report to a tracing host, and leave no key behind.
 
 func (n *Node) waited(id wire.ID, p protocol.Peer, stage protocol.Stage) {

@@ -48,40 +48,45 @@ const (
 	firstPeerTimer protocol.Timer = 16
 )
 
-// Node is one participant. What every message touches comes first.
+// Node is one participant.
+//
+// On a large network nearly every message finds its node out of the cache, so
+// this struct and those of the instances put what each message needs first, and
+// have room of their own for their short lists.
 type Node struct {
 	host   protocol.Host
 	now    protocol.Time
 	config *Config
 	keys   *protocol.Interner
-	peers  []peer
+	totals Totals // nil without an Emit hook
 
-	totals                            Totals // nil without an Emit hook
 	tracing, stopping, reconfigured   bool
 	sweepArmed, watchArmed, emitArmed bool
-	table                             table
-	dormitory                         dormitory
-	blocked                           []*outbound // waiting for the mempool to gain something
-	pool                              mempool.Mempool
 
-	hooks  Hooks
+	// A connection has an instance each way at most (T3). Both are by peer.
+	inbound  []*inbound  // from Init on
+	outbound []*outbound // if this node chose the peer
+
+	table     table
+	dormitory dormitory
+	windows   windows
+	blocked   []*outbound // waiting for the mempool to gain something
+	pool      mempool.Mempool
+
+	hooks  *Hooks
+	delays []time.Duration       // by peer: what is left of the initial delay, or notAccepted
 	origin protocol.Time         // of the periodic timers, never in the future
 	bodies map[protocol.Hash]int // what V1 instances hold, only to count duplicates
 }
 
-// peer is the instances of one connection (T3).
-type peer struct {
-	in  *inbound  // from Init on
-	out *outbound // if this node chose the peer
-	// delay is what is left of the initial delay, if the peer may send Init.
-	delay    time.Duration
-	accepted bool
-}
+// notAccepted is the delay of a peer that did not choose this node, and so may
+// not send Init.
+const notAccepted = -1
 
 // New starts a node with an empty mempool. It only reads config, which many
 // nodes may share.
 func New(host protocol.Host, config *Config, ledger mempool.Ledger, hooks Hooks) *Node {
-	n := &Node{host: host, now: host.Now(), config: config, keys: host.Keys(), tracing: host.Tracing(), hooks: hooks}
+	n := &Node{host: host, now: host.Now(), config: config, keys: host.Keys(), tracing: host.Tracing(), hooks: &hooks}
 	n.origin = n.now - time.Duration(host.Random()%uint64(config.sweepPeriod()))
 	n.dormitory.alarm = protocol.Never
 	n.pool.Init(host, &config.Config, ledger, (*poolListener)(n))
@@ -98,6 +103,7 @@ func (n *Node) Reconfigure(config *Config) {
 	for p := range n.v2Instances {
 		p.score.stored = min(p.score.stored, config.ScoreMax)
 	}
+	n.reportWindows()
 	n.pool.Reconfigure(&config.Config)
 	n.table.changed = math.MaxUint64
 	n.table.advance()
@@ -105,11 +111,11 @@ func (n *Node) Reconfigure(config *Config) {
 }
 
 func (n *Node) v2Instances(yield func(*v2) bool) {
-	for _, at := range n.peers {
-		if at.in == nil {
+	for _, in := range n.inbound {
+		if in == nil {
 			continue
 		}
-		if p, ok := at.in.strategy.(*v2); ok && !yield(p) {
+		if p, ok := in.strategy.(*v2); ok && !yield(p) {
 			return
 		}
 	}
@@ -127,7 +133,7 @@ func (n *Node) Stop() {
 
 // SkipMempool makes the outbound instance to p start after what the mempool now
 // holds, for a connection over which that has been announced before.
-func (n *Node) SkipMempool(p protocol.Peer) { n.peers[p].out.cursor = n.pool.Last() }
+func (n *Node) SkipMempool(p protocol.Peer) { n.outbound[p].cursor = n.pool.Last() }
 
 // Admits implements [protocol.Node]. No score keeps a peer out (T11).
 func (*Node) Admits(protocol.Peer) bool { return true }
@@ -137,12 +143,14 @@ func (*Node) Writable(protocol.Peer) {}
 
 // Opened implements [protocol.Node].
 func (n *Node) Opened(p protocol.Peer, c protocol.Conn) {
-	for len(n.peers) <= int(p) {
-		n.peers = append(n.peers, peer{})
+	for len(n.delays) <= int(p) {
+		n.inbound, n.outbound, n.delays = append(n.inbound, nil), append(n.outbound, nil), append(n.delays, notAccepted)
 	}
-	n.peers[p] = peer{accepted: c.Accepted, delay: max(0, n.config.InitialDelay-c.Age)}
+	if c.Accepted {
+		n.delays[p] = max(0, n.config.InitialDelay-c.Age)
+	}
 	if c.Dialled {
-		n.peers[p].out = newOutbound(n, p)
+		n.outbound[p] = newOutbound(n, p)
 	}
 }
 
@@ -160,17 +168,17 @@ func (n *Node) Received(p protocol.Peer, m protocol.Message) {
 }
 
 func (n *Node) route(p protocol.Peer, m protocol.Message) error {
-	switch at := &n.peers[p]; {
-	case wire.FromInbound(m) && at.out != nil:
-		return at.out.receive(m)
-	case at.in != nil:
-		return at.in.receive(m)
-	case at.accepted:
+	switch {
+	case wire.FromInbound(m) && n.outbound[p] != nil:
+		return n.outbound[p].receive(m)
+	case n.inbound[p] != nil:
+		return n.inbound[p].receive(m)
+	case n.delays[p] != notAccepted:
 		if err := wire.StateInit.Check(m); err != nil {
 			return err
 		}
-		at.in = newInbound(n, p)
-		return at.in.start(at.delay)
+		n.inbound[p] = newInbound(n, p)
+		return n.inbound[p].start(n.delays[p])
 	default:
 		return wire.ErrWrongState
 	}
@@ -191,7 +199,7 @@ func (n *Node) Fired(t protocol.Timer) {
 		n.emitArmed = false
 		n.hooks.Emit(n.totals)
 	default:
-		if in := n.peers[t-firstPeerTimer].in; in != nil {
+		if in := n.inbound[t-firstPeerTimer]; in != nil {
 			n.settle(in.peer, in.fired())
 		}
 	}
@@ -221,13 +229,13 @@ func (n *Node) fail(p protocol.Peer, why error) {
 }
 
 func (n *Node) drop(p protocol.Peer) {
-	if out := n.peers[p].out; out != nil {
+	if out := n.outbound[p]; out != nil {
 		out.close()
 	}
-	if in := n.peers[p].in; in != nil {
+	if in := n.inbound[p]; in != nil {
 		in.close()
 	}
-	n.peers[p] = peer{}
+	n.inbound[p], n.outbound[p], n.delays[p] = nil, nil, notAccepted
 }
 
 // arm sets a periodic timer for its next tick, unless it is set. A timer that is

@@ -14,10 +14,10 @@ type outbound struct {
 	peer   protocol.Peer
 	state  wire.State // Idle, or TxIDsBlocking while it waits or once it has ended
 	ended  bool
-	req    uint16           // of the request being answered
-	cursor mempool.Ticket   // the last announced
-	fifo   []mempool.Entry  // announced and not acknowledged (T7)
-	room   [5]mempool.Entry // for a short fifo, so that it is cached with the rest
+	req    uint16          // of the request being answered
+	cursor mempool.Ticket  // the last announced
+	fifo   []mempool.Entry // announced and not acknowledged (T7)
+	room   [5]mempool.Entry
 }
 
 func newOutbound(n *Node, p protocol.Peer) *outbound {

@@ -335,7 +335,7 @@ func (r *rig) pooled() []int {
 	return each(r.node.Mempool().After(0), func(e mempool.Entry) int { return numberOf(e.Tx.ID()) })
 }
 
-func (r *rig) v2(p protocol.Peer) *v2 { return r.node.peers[p].in.strategy.(*v2) }
+func (r *rig) v2(p protocol.Peer) *v2 { return r.node.inbound[p].strategy.(*v2) }
 
 func (r *rig) skip() { r.read = len(r.lines) }
 

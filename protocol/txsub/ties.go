@@ -1,7 +1,5 @@
 package txsub
 
-import "github.com/hearsay-sim/hearsay/protocol/txsub/wire"
-
 // marks says which of a peer's sets hold an id (T20).
 type marks uint16
 
@@ -26,8 +24,7 @@ const (
 // tie is what one peer has to do with one id.
 type tie struct {
 	*record
-	body    *wire.Tx // if held
-	size    uint32   // as announced, if offered
+	size    uint32 // as announced, if offered
 	marks   marks
 	repeats uint16 // duplicates that rely on this tie
 }
@@ -65,13 +62,15 @@ func (ts *ties) find(r *record) *tie {
 
 // enqueue appends r to the queue, adds it to referenced and returns its state (T33).
 func (ts *ties) enqueue(r *record) *tie {
-	ts.list = append(ts.list, tie{record: r})
-	t, last := ts.find(r), &ts.list[len(ts.list)-1]
-	if t != last {
-		last.marks = repeat
-		t.marks |= irregular
-		t.repeats++
+	if ts.find(r) == nil {
+		r.references++
+		ts.list = append(ts.list, tie{record: r, marks: referenced})
+		return &ts.list[len(ts.list)-1]
 	}
+	ts.list = append(ts.list, tie{record: r, marks: repeat})
+	t := ts.find(r)
+	t.marks |= irregular
+	t.repeats++
 	if !t.is(referenced) {
 		t.marks |= referenced
 		r.references++

@@ -9,21 +9,21 @@ import (
 // its own. The node looks at its peers once in each limit's length, which is in
 // time for any deadline, and only a peer still waiting then gets a timer.
 
-func (in *inbound) expecting() bool { return int(in.arrived) < len(in.pipeline) }
+func (in *inbound) expecting() bool { return len(in.stored) < len(in.pipeline) }
 
 // timed says whether the next reply is under the time limit.
 func (in *inbound) timed() bool {
-	return in.expecting() && in.pipeline[in.arrived].state != wire.StateTxIDsBlocking
+	return in.expecting() && in.pipeline[len(in.stored)].state != wire.StateTxIDsBlocking
 }
 
 func (in *inbound) deadline() protocol.Time { return in.since + wire.ReplyTimeout }
 
-// beginWait starts the wait for the next reply: at the later of sending its
+// beginWait starts the time limit on the next reply: at the later of sending its
 // request and receiving the previous reply (T9).
 func (in *inbound) beginWait() {
 	n := in.node
 	in.since = n.now
-	if !n.watchArmed && in.timed() {
+	if !n.watchArmed {
 		n.watchArmed = true
 		n.host.SetTimer(timerWatch, in.deadline())
 	}
@@ -31,9 +31,9 @@ func (in *inbound) beginWait() {
 
 func (n *Node) watch() {
 	n.watchArmed = false
-	for _, p := range n.peers {
-		if p.in != nil && p.in.timed() {
-			n.host.SetTimer(p.in.timer(), p.in.deadline())
+	for _, in := range n.inbound {
+		if in != nil && in.timed() {
+			n.host.SetTimer(in.timer(), in.deadline())
 		}
 	}
 }

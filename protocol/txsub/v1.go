@@ -42,7 +42,7 @@ func newV1(n *Node) *inbound {
 // decide is T53.
 func (p *v1) decide() phase {
 	switch {
-	case len(p.offered) > 0 && p.arrived == 0:
+	case len(p.offered) > 0 && len(p.stored) == 0:
 		p.fetch()
 		return deciding
 	case len(p.pipeline) == 0:

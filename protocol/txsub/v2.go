@@ -11,22 +11,34 @@ import (
 // v2 is an inbound instance that shares downloads with the node's others (T20).
 // This file holds its decisions, and v2_replies.go what it does with answers.
 type v2 struct {
+	room [4]tie
 	ties
-	holding   int32 // how many ids are held
-	dry       bool
-	fetching  bool // a run of body requests is under way (T48)
 	score     score
 	downloads *downloads // nil until the first claim
+	holding   bool       // some id is held
+	dry       bool
+	fetching  bool // a run of body requests is under way (T48)
 	inbound
-	room [3]tie // for a short list, so that it is cached with the rest
 }
 
 // downloads is the part of a peer's state that most announcements never touch.
 type downloads struct {
 	batches   []batch // outstanding, oldest first
 	bytes     int64   // in them, by announced size
+	held      []body
 	runStart  protocol.Time
 	submitted []*record // in the order of the submission
+}
+
+// body is a download without a verdict.
+type body struct {
+	*record
+	tx *wire.Tx
+}
+
+// find returns the place of r's body among those held.
+func (d *downloads) find(r *record) int {
+	return slices.IndexFunc(d.held, func(b body) bool { return b.record == r })
 }
 
 // batch is an unanswered body request.
@@ -51,7 +63,7 @@ func (p *v2) decide() phase {
 	delay := p.score.claimDelay(p.node.config)
 	next := collecting
 	switch {
-	case p.holding > 0 && p.submitHeld():
+	case p.holding && p.submitHeld():
 		next = submitting
 	case p.requestBodies(delay):
 		return deciding
@@ -71,7 +83,7 @@ func (p *v2) prepare(pipelined bool) {
 		n.countWait(txPipelineWaitMs, p.downloads.runStart)
 	}
 	p.score.decay(n.now, n.config)
-	if p.holding == 0 {
+	if !p.holding {
 		return
 	}
 	for i := range p.list {
@@ -112,7 +124,7 @@ func (p *v2) submitHeld() bool {
 		}
 		p.node.table.beginSubmission(t.record)
 		t.marks = t.marks&^attempting | inMempoolCall
-		txs = append(txs, t.body)
+		txs = append(txs, p.downloads.held[p.downloads.find(t.record)].tx)
 		p.downloads.submitted = append(p.downloads.submitted, t.record)
 	}
 	if len(txs) > 0 {

@@ -113,22 +113,29 @@ func (p *v2) classify(asked *record, tx *wire.Tx) (kept, duplicate bool) {
 	if r.status != active || t == nil || !t.is(attempting) {
 		return false, duplicate
 	}
-	if !t.is(held) {
-		t.marks |= held
-		p.holding++
-		r.bodies++
-	}
-	if t.body = tx; r != asked {
+	if p.hold(t, tx); r != asked {
 		t.marks |= irregular
 	}
 	return true, duplicate
 }
 
+// hold keeps a body, in place of any earlier copy (T35).
+func (p *v2) hold(t *tie, tx *wire.Tx) {
+	if t.is(held) {
+		p.dropBody(t)
+	}
+	t.marks |= held
+	t.bodies++
+	p.downloads.held, p.holding = append(p.downloads.held, body{t.record, tx}), true
+}
+
 func (p *v2) dropBody(t *tie) {
+	d := p.downloads
+	i := d.find(t.record)
 	t.marks &^= held
-	t.body = nil
-	p.holding--
 	t.bodies--
+	d.held = slices.Delete(d.held, i, i+1)
+	p.holding = len(d.held) > 0
 }
 
 // closeBatch removes the oldest batch (T37), and counts its omissions (T36).
