@@ -22,3 +22,17 @@ install:
 # Needs g++, and Debian's libns3-dev and libgsl-dev. BENCH picks rows by regular expression.
 bench: build
 	go run ./sim/bench -only '$(BENCH)'
+
+.PHONY: live dist
+
+# Takes about a minute, and needs a quiet machine.
+live: build
+	@status=0; for protocol in statement txsub specmsg; do \
+		bin/hearsay live $$protocol/live --tolerance 10% || status=1; echo; \
+	done; exit $$status
+
+VERSION ?= $(shell git describe --tags --always --dirty 2>/dev/null || echo devel)
+PLATFORMS ?= linux/amd64 linux/arm64 darwin/amd64 darwin/arm64 windows/amd64
+
+dist:
+	go run ./cmd/dist -version '$(VERSION)' $(PLATFORMS)
