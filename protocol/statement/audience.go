@@ -17,16 +17,6 @@ type activeFilter struct {
 	matches bitset.BitSet
 }
 
-// skip counts the leading keys that the filter does not match.
-func (f *activeFilter) skip(keys []protocol.Key, c *store.Catalog) int {
-	for i, k := range keys {
-		if k != store.Gap && f.matches.Test(uint(c.Class(k))) {
-			return i
-		}
-	}
-	return len(keys)
-}
-
 // audience finds the peers whose active filters match a class of statement.
 type audience struct {
 	members []*peer
@@ -47,11 +37,9 @@ func (a *audience) learn(c *store.Catalog) {
 }
 
 func (a *audience) test(p *peer, c *store.Catalog, from int) {
-	for class, topics := range c.Classes()[from:len(a.byClass)] {
-		if p.filter.Matches(topics) {
-			p.filter.matches.Set(uint(from + class))
-			a.byClass[from+class] = append(a.byClass[from+class], p)
-		}
+	for _, i := range slices.Backward(p.filter.Select(c.Classes()[from:len(a.byClass)])) {
+		p.filter.matches.Set(uint(from + i))
+		a.byClass[from+i] = append(a.byClass[from+i], p)
 	}
 }
 

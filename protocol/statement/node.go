@@ -176,6 +176,10 @@ func (n *Node) Fired(t protocol.Timer) {
 // storeChanged reports the store's size, and schedules its housekeeping.
 func (n *Node) storeChanged() {
 	n.store.Report()
+	n.armHousekeeping()
+}
+
+func (n *Node) armHousekeeping() {
 	n.sweep.armFrom(n.host, n.wall.when(n.store.SweepDue()))
 	n.purge.armFrom(n.host, n.wall.when(n.store.PurgeDue()))
 }

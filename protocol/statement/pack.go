@@ -18,7 +18,7 @@ func (n *Node) pack(p *peer, candidates []protocol.Key, limit int) (_ *wire.Batc
 	total := 0
 	for ; consumed < len(candidates); consumed++ {
 		if p.filter != nil {
-			if consumed += p.filter.skip(candidates[consumed:], n.catalog); consumed == len(candidates) {
+			if consumed += n.catalog.Skip(candidates[consumed:], &p.filter.matches); consumed == len(candidates) {
 				break
 			}
 		}

@@ -199,9 +199,10 @@ func (v *validation) Do(i int) { v.statements[i].Verify() }
 func (v *validation) Done(i int) {
 	n := v.node
 	n.validated(v.statements[i], v.from)
+	n.armHousekeeping()
 	if v.left--; v.left == 0 {
 		n.reportPending()
-		n.storeChanged()
+		n.store.Report()
 		v.recycle()
 	} else if n.outstanding == n.config.MaxPending-1 {
 		n.reportPending()

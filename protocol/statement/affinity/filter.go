@@ -8,6 +8,7 @@ import (
 	"math"
 	"math/bits"
 	"slices"
+	"sync/atomic"
 
 	"github.com/bits-and-blooms/bloom/v3"
 
@@ -31,16 +32,17 @@ type Seed [16]byte
 // the bits, but its hash is not upstream's, so the positions are computed here.
 // A filter is immutable, and safe for concurrent use.
 type Filter struct {
-	seed   Seed
-	hasher hasher
-	bloom  *bloom.BloomFilter
+	seed     Seed
+	hasher   hasher
+	bloom    *bloom.BloomFilter
+	selected atomic.Pointer[selection]
 }
 
 // New returns a filter of the given shape that contains the topics.
 func New(seed Seed, words, hashes int, topics []record.Topic) *Filter {
 	f := fromWords(seed, make([]uint64, words), hashes)
 	for i := range topics {
-		for _, position := range f.Positions(&topics[i]) {
+		for _, position := range f.appendPositions(make([]uint64, 0, MaxHashes), &topics[i]) {
 			f.bloom.BitSet().Set(uint(position))
 		}
 	}
@@ -48,7 +50,7 @@ func New(seed Seed, words, hashes int, topics []record.Topic) *Filter {
 }
 
 func fromWords(seed Seed, words []uint64, hashes int) *Filter {
-	return &Filter{seed, newHasher(seed), bloom.FromWithM(words, uint(64*len(words)), uint(hashes))}
+	return &Filter{seed: seed, hasher: newHasher(seed), bloom: bloom.FromWithM(words, uint(64*len(words)), uint(hashes))}
 }
 
 // Of returns a filter of the topics, sized for a false-positive rate by [Shape]
@@ -91,22 +93,28 @@ func (p *probe) next() uint64 {
 
 // Positions returns the bits that stand for a topic.
 func (f *Filter) Positions(t *record.Topic) []uint64 {
-	p, positions := f.probe(t), make([]uint64, f.Hashes())
-	for i := range positions {
-		positions[i] = p.next()
+	return f.appendPositions(nil, t)
+}
+
+func (f *Filter) appendPositions(dst []uint64, t *record.Topic) []uint64 {
+	p := f.probe(t)
+	for range f.Hashes() {
+		dst = append(dst, p.next())
 	}
-	return positions
+	return dst
 }
 
 // Contains says whether all of a topic's positions are set.
 func (f *Filter) Contains(t *record.Topic) bool {
-	p, set := f.probe(t), f.bloom.BitSet()
-	for range f.Hashes() {
-		if !set.Test(uint(p.next())) {
-			return false
-		}
+	// Nearly every topic is absent, and a few positions show it. Half the bits are
+	// set, so they are read without a branch that would often be mispredicted.
+	const glance = 7
+	p, words, all := f.probe(t), f.Words(), uint64(1)
+	for range min(f.Hashes(), glance) {
+		position := p.next()
+		all &= words[position/64] >> (position % 64)
 	}
-	return true
+	return all != 0 && f.bloom.TestLocations(f.appendPositions(make([]uint64, 0, MaxHashes), t))
 }
 
 // Matches says whether a statement with these topics passes (G47).
@@ -117,6 +125,32 @@ func (f *Filter) Matches(topics []record.Topic) bool {
 		}
 	}
 	return len(topics) == 0
+}
+
+// selection is an answer of [Filter.Select].
+type selection struct {
+	lists   [][]record.Topic
+	matched []int
+}
+
+// Select returns the indices of the lists of topics that match. It remembers its
+// last answer, for callers that share both the filter and the lists, so neither
+// the lists nor the answer may be changed.
+func (f *Filter) Select(lists [][]record.Topic) []int {
+	if len(lists) == 0 {
+		return nil
+	}
+	if last := f.selected.Load(); last != nil && len(last.lists) == len(lists) && &last.lists[0] == &lists[0] {
+		return last.matched
+	}
+	s := &selection{lists: lists}
+	for i, topics := range lists {
+		if f.Matches(topics) {
+			s.matched = append(s.matched, i)
+		}
+	}
+	f.selected.Store(s)
+	return s.matched
 }
 
 // Size is the length of the encoding.

@@ -62,6 +62,9 @@ func (s *Store) charge(seq Seq) {
 		a = new(account)
 		s.accounts[st.Account()] = a
 		s.accountOrder = append(s.accountOrder, a)
+		if s.unchecked > 0 { // It may come before the rest of the sweep's round.
+			s.unchecked++
+		}
 	}
 	if len(a.held) == 0 {
 		s.accountsInUse++

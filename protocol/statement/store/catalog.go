@@ -1,6 +1,8 @@
 package store
 
 import (
+	"github.com/bits-and-blooms/bitset"
+
 	"github.com/hearsay-sim/hearsay/protocol"
 	"github.com/hearsay-sim/hearsay/protocol/statement/record"
 )
@@ -67,6 +69,25 @@ func (c *Catalog) Statement(k protocol.Key) *record.Statement { return c.stateme
 
 // Class returns the class of the statement filed under k.
 func (c *Catalog) Class(k protocol.Key) Class { return c.classOf[k] }
+
+// Skip counts the leading keys that are gaps, or of none of the wanted classes.
+func (c *Catalog) Skip(keys []protocol.Key, wanted *bitset.BitSet) int {
+	classOf, words := c.classOf, wanted.Words()
+	if len(words) == 0 {
+		return len(keys)
+	}
+	for i, k := range keys {
+		if int(k) >= len(classOf) {
+			continue
+		}
+		// The test that nearly always fails comes first, and is easily predicted.
+		class, last := uint(classOf[k]), uint(len(words)-1)
+		if words[min(class/64, last)]>>(class%64)&1 != 0 && class/64 <= last {
+			return i
+		}
+	}
+	return len(keys)
+}
 
 // Classes returns each class's topics. The list only grows.
 func (c *Catalog) Classes() [][]record.Topic { return c.topics }
