@@ -23,7 +23,8 @@ func capacity(c *study.Capacity, origin Origin) Report {
 		Sections: []Section{
 			{Title: "The knee", Blocks: r.knees()},
 			{Title: "Resources", Blocks: []Block{r.resources()}},
-			{Title: "Values tried", Blocks: []Block{r.levels()}},
+			{Title: "The values that decided it", Blocks: []Block{r.table(r.decisive())}},
+			{Title: "Every value tried", Detail: true, Blocks: []Block{r.table(r.Levels)}},
 			studyReproduction(origin, ScenarioCode(c.Scenario)),
 		},
 	}
@@ -90,7 +91,7 @@ func faults(l *study.Level) []string {
 func (r capacityReport) cautions() []string {
 	var cautions []string
 	if !r.Monotone {
-		cautions = append(cautions, "The response is not monotone: values hold and fail by turns. The limit is the first failure met; see the values tried, and narrow the range.")
+		cautions = append(cautions, "The response is not monotone: values hold and fail by turns. The limit is the first failure met; see the table, and narrow the range.")
 	}
 	if !r.Sustained && r.Finding != study.NothingHolds {
 		cautions = append(cautions, "No workload runs at a steady rate to the end, so backlogs were not checked and no longer run was made.")
@@ -174,11 +175,21 @@ func (r capacityReport) resources() Table {
 	return t
 }
 
-func (r capacityReport) levels() Table {
+// decisive returns the ends of the range and the longest runs, or all if they are erratic.
+func (r capacityReport) decisive() []*study.Level {
+	longest := r.Levels[len(r.Levels)-1].Duration
+	levels := slices.DeleteFunc(slices.Clone(r.Levels), func(l *study.Level) bool {
+		return r.Monotone && l.Duration != longest && l != r.Failing && !slices.Contains(r.Range[:], l.Text)
+	})
+	slices.SortStableFunc(levels, func(a, b *study.Level) int { return cmp.Compare(a.Value, b.Value) })
+	return levels
+}
+
+func (r capacityReport) table(levels []*study.Level) Table {
 	units := map[string]param.Unit{"delivery.ratio": param.UnitRatio, "latency.p99": param.UnitDuration, "catchup.p99": param.UnitDuration}
 	names := slices.DeleteFunc(slices.Sorted(maps.Keys(units)), func(name string) bool { return r.Levels[0].Metrics[name].N == 0 })
 	t := Table{Columns: slices.Concat([]string{r.Path, "run"}, names, []string{"verdict"})}
-	for _, l := range r.Levels {
+	for _, l := range levels {
 		row := []Cell{Word(l.Text), Number(float64(l.Duration), param.UnitDuration)}
 		for _, name := range names {
 			row = append(row, meanCell(l.Metrics[name], units[name]))

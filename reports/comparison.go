@@ -15,7 +15,7 @@ const movedMax = 12
 
 func comparison(c *study.Comparison, origin Origin) Report {
 	r := Report{
-		Title: c.After + " against " + c.Before,
+		Title: "Comparison of " + c.After + " with " + c.Before,
 		Summary: fmt.Sprintf("A metric is worse if a paired t-test over the seeds, with Holm's correction, is significant at 5%% and the change is beyond %s.",
 			Format(c.Tolerance, param.UnitRatio)),
 		Findings: comparisonFindings(c),
@@ -78,7 +78,7 @@ func caseFaults(c *study.Case) []string {
 	return all
 }
 
-func regression(c *study.Change) string { return "A regression takes " + changeInWords(c) + "." }
+func regression(c *study.Change) string { return c.Name + " got worse, " + changeInWords(c) + "." }
 
 func overview(c *study.Comparison) Table {
 	t := Table{Columns: []string{"case", "seeds", "metrics", "verdict"}}

@@ -185,11 +185,11 @@ func signed(v float64, u param.Unit) string {
 	return Format(v, u)
 }
 
-// changeInWords is such as "latency.p99 from 1.2 s to 1.4 s (+17%, +15% to +19%)".
+// changeInWords is such as "from 1.2 s to 1.4 s (+17%; 95% interval +15% to +19%)".
 func changeInWords(c *study.Change) string {
 	change, interval := changeCells(c)
 	if interval.Text != "" {
 		change.Text += "; 95% interval " + interval.Text
 	}
-	return fmt.Sprintf("%s from %s to %s (%s)", c.Name, meanCell(c.Before, c.Unit).Text, meanCell(c.After, c.Unit).Text, change.Text)
+	return fmt.Sprintf("from %s to %s (%s)", meanCell(c.Before, c.Unit).Text, meanCell(c.After, c.Unit).Text, change.Text)
 }

@@ -47,8 +47,8 @@ func (r tuningReport) findings() []string {
 	}
 	for _, c := range r.Confirmation.Changes[:len(r.Goals)] {
 		verdict := map[study.Verdict]string{study.Better: "better than", study.Worse: "worse than"}[c.Verdict]
-		findings = append(findings, fmt.Sprintf("On %s it is %s the defaults, taking %s.",
-			Count(len(r.Confirmation.Seeds), "fresh seed"), cmp.Or(verdict, "not significantly different from"), changeInWords(c)))
+		findings = append(findings, fmt.Sprintf("On %s, %s is %s with the defaults: it goes %s.",
+			Count(len(r.Confirmation.Seeds), "fresh seed"), c.Name, cmp.Or(verdict, "not significantly other than"), changeInWords(c)))
 	}
 	if !r.Confirmation.DefaultsPass {
 		findings = append(findings, "It meets every expectation, which the defaults do not.")

@@ -119,8 +119,8 @@ func (c *Change) direction(rose bool) Verdict {
 	return Better
 }
 
-// IsReal says whether the metric moved significantly and beyond the tolerance.
-func (c *Change) IsReal() bool {
+// isReal says whether the metric moved significantly and beyond the tolerance.
+func (c *Change) isReal() bool {
 	return c.Verdict == Better || c.Verdict == Worse || c.Verdict == Changed
 }
 
@@ -214,11 +214,20 @@ func (c *Comparison) conclude() {
 	infer.Holm(family)
 	c.Passed = true
 	for _, each := range c.Cases {
-		for _, change := range slices.Concat(each.Tested, each.Moved) {
-			change.judge(c.Tolerance)
-		}
-		each.Moved = slices.DeleteFunc(each.Moved, func(m *Change) bool { return !m.IsReal() })
-		each.Passed = len(each.Problems) == 0 && each.Checks.Passed() && (each.Recorded || len(each.Regressions()) == 0)
+		each.conclude(c.Tolerance)
 		c.Passed = c.Passed && each.Passed
 	}
+}
+
+func (c *Case) conclude(tolerance float64) {
+	for _, change := range slices.Concat(c.Tested, c.Moved) {
+		change.judge(tolerance)
+	}
+	for _, change := range c.Tested {
+		if d := change.Difference; change.Verdict == Unproven && d.Exceeds(tolerance) && change.direction(d.Mean > 0) == Worse && !c.Recorded {
+			c.Warnings = append(c.Warnings, c.Name+": "+change.Name+" may be worse, but the seeds differ too much to tell. More seeds, or more items a run, would settle it.")
+		}
+	}
+	c.Moved = slices.DeleteFunc(c.Moved, func(m *Change) bool { return !m.isReal() })
+	c.Passed = len(c.Problems) == 0 && c.Checks.Passed() && (c.Recorded || len(c.Regressions()) == 0)
 }

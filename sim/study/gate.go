@@ -45,7 +45,7 @@ func (l *Lab) Check(ctx context.Context, subjects []Subject, spec GateSpec) (*Co
 	if err != nil {
 		return nil, err
 	}
-	c := &Comparison{Header: header(KindComparison), Before: "baseline", After: "now", Tolerance: spec.Tolerance}
+	c := &Comparison{Header: header(KindComparison), Before: "the baselines", After: "this build", Tolerance: spec.Tolerance}
 	trials := make([]*trial, len(entries))
 	for i, e := range entries {
 		trials[i], c.Cases = &e.trial, append(c.Cases, e.Case)

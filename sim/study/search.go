@@ -35,7 +35,8 @@ func (s *search) explore(ctx context.Context, budget int) error {
 	if len(s.axes) == 1 {
 		radius = 0.5 / float64(len(places)-1)
 	}
-	round := slices.Concat(s.proposeDefaults(), s.proposeAll(places))
+	round := s.proposeDefaults()
+	round = append(round, s.proposeAll(places)...)
 	for number, leaders := 1, []*Candidate(nil); radius >= radiusMin && len(s.candidates) < budget; number++ {
 		round = round[:min(len(round), budget-len(s.candidates))]
 		s.candidates = append(s.candidates, round...)
@@ -119,16 +120,17 @@ func (s *search) leaders() []*Candidate {
 
 // proposeDefaults enters the scenario's own values, if they are all on their axes.
 func (s *search) proposeDefaults() []*Candidate {
-	place := make([]float64, len(s.axes))
+	place, speltOut := make([]float64, len(s.axes)), make(space.Point, len(s.axes))
 	for i, axis := range s.axes {
 		text, _ := s.subject.Scenario.Get(axis.Path)
+		speltOut[i] = space.Setting{Path: axis.Path, Value: text}
 		t, ok := placeOf(axis, text)
 		if place[i] = t; !ok {
 			return nil
 		}
 	}
 	c, _ := s.propose(space.Point{}, place)
-	c.runs = s.defaults
+	c.runs, s.known[speltOut.String()] = s.defaults, c
 	return []*Candidate{c}
 }
 

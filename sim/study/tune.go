@@ -14,7 +14,7 @@ import (
 const MaxCandidates = 5000
 
 // confirmationsMax is how many finalists get a chance on fresh seeds.
-const confirmationsMax = 3
+const confirmationsMax = 6
 
 // TuneSpec describes the search for the best constants.
 type TuneSpec struct {
@@ -165,7 +165,7 @@ func (s *search) constants() []Constant {
 // eligible on fresh seeds.
 func (s *search) crown(ctx context.Context, t *Tuning) error {
 	fresh := &trial{Subject: s.subject, seeds: seedsFrom(s.seeds[len(s.seeds)-1]+1, max(10, len(s.seeds)))}
-	for range confirmationsMax {
+	for attempt := range confirmationsMax {
 		front := paretoFront(s.candidates)
 		if len(front) == 0 {
 			return nil
@@ -185,15 +185,14 @@ func (s *search) crown(ctx context.Context, t *Tuning) error {
 			return err
 		}
 		t.Warnings = append(t.Warnings, cmp.Or(winner.Settings.String(), "The defaults")+" led the search, but not on fresh seeds ("+string(again.Fate)+": "+again.Reason+").")
-		s.disqualify(front[0], again)
+		s.disqualify(front[0], again, radiusMin*float64(int(1)<<attempt-1))
 	}
 	return nil
 }
 
 // disqualify drops a leader that failed on fresh seeds, and with it the finalists
-// that are hardly any worse, which stand just as close to the limit.
-func (s *search) disqualify(leader, again *Candidate) {
-	const near = 0.03
+// near it, which stand about as close to the limit.
+func (s *search) disqualify(leader, again *Candidate, near float64) {
 	leader.Fate, leader.Reason = again.Fate, again.Reason+", on fresh seeds"
 	for _, c := range s.candidates {
 		if c.Fate == Finalist && slices.EqualFunc(c.place, leader.place, func(a, b float64) bool { return max(a-b, b-a) < near }) {
