@@ -13,6 +13,7 @@ import (
 	"github.com/hearsay-sim/hearsay/cmd/cli"
 	"github.com/hearsay-sim/hearsay/sim"
 	"github.com/hearsay-sim/hearsay/sim/models/flood"
+	"github.com/hearsay-sim/hearsay/sim/models/specmsg"
 	"github.com/hearsay-sim/hearsay/sim/models/statement"
 	"github.com/hearsay-sim/hearsay/sim/models/txsub"
 )
@@ -22,6 +23,7 @@ var models = []sim.Model{
 	statement.Model{},
 	flood.Model{},
 	txsub.Model{},
+	specmsg.Model{},
 }
 
 func TestMain(m *testing.M) {

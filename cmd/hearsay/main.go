@@ -4,6 +4,7 @@ package main
 import (
 	"github.com/hearsay-sim/hearsay/cmd/cli"
 	"github.com/hearsay-sim/hearsay/sim/models/flood"
+	"github.com/hearsay-sim/hearsay/sim/models/specmsg"
 	"github.com/hearsay-sim/hearsay/sim/models/statement"
 	"github.com/hearsay-sim/hearsay/sim/models/txsub"
 )
@@ -13,5 +14,6 @@ func main() {
 		statement.Model{},
 		flood.Model{},
 		txsub.Model{},
+		specmsg.Model{},
 	)
 }

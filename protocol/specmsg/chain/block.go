@@ -53,10 +53,11 @@ type Consumption struct {
 	End    specmsg.Frontier
 }
 
-// Growth says that a block appended to a stream, from a position on.
+// Growth is what a block appended to a stream, from a position on.
 type Growth struct {
-	Stream specmsg.StreamID
-	From   uint64
+	Stream   specmsg.StreamID
+	From     uint64
+	Payloads [][]byte
 }
 
 // Requirement is a root that the relay chain must hold for a candidate to pass.

@@ -29,8 +29,8 @@ type Chain struct {
 	outbound map[specmsg.StreamID]*Sender
 	// unreported are the receivers whose registers are out of date.
 	unreported []*Receiver
-	// grownIn is the last block in which each of the chain's streams grew.
-	grownIn map[specmsg.StreamID]uint64
+	// growing indexes the next block's Grown.
+	growing map[specmsg.StreamID]int
 
 	retention
 }
@@ -53,7 +53,7 @@ type reader struct {
 func New(id specmsg.ParaID, config Config) *Chain {
 	return &Chain{
 		id: id, config: config, next: &Block{Number: 1},
-		reading: map[remoteStream]*reader{}, outbound: map[specmsg.StreamID]*Sender{}, grownIn: map[specmsg.StreamID]uint64{},
+		reading: map[remoteStream]*reader{}, outbound: map[specmsg.StreamID]*Sender{}, growing: map[specmsg.StreamID]int{},
 	}
 }
 
@@ -105,14 +105,19 @@ func (c *Chain) reader(source specmsg.ParaID, stream specmsg.StreamID) *reader {
 	return r
 }
 
+// Cursor returns the cursor with an index, as it stands in the block being built.
+func (c *Chain) Cursor(index int) Cursor { return c.readers[index].Cursor }
+
 func (c *Chain) moved(r *reader) { c.next.Cursors = append(c.next.Cursors, r.Cursor) }
 
 func (c *Chain) append(stream specmsg.StreamID, payload []byte) uint64 {
 	position := c.ledger.Append(stream, specmsg.LeafVersion, payload)
-	if c.grownIn[stream] != c.next.Number {
-		c.grownIn[stream] = c.next.Number
-		c.next.Grown = append(c.next.Grown, Growth{stream, position})
+	i, growing := c.growing[stream]
+	if !growing {
+		i, c.next.Grown = len(c.next.Grown), append(c.next.Grown, Growth{Stream: stream, From: position})
+		c.growing[stream] = i
 	}
+	c.next.Grown[i].Payloads = append(c.next.Grown[i].Payloads, payload)
 	return position
 }
 
@@ -163,5 +168,6 @@ func (c *Chain) Seal(at time.Duration) *Block {
 	b.Streams = c.ledger.Commit()
 	c.sealed(b)
 	c.next = &Block{Number: b.Number + 1}
+	clear(c.growing)
 	return b
 }

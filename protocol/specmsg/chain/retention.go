@@ -26,13 +26,21 @@ type servedRoot struct {
 	block uint64
 	at    time.Duration
 	root  specmsg.Hash
-	grown []Growth
+	// lossy has a cut for each lossy stream that the block appended to.
+	lossy []cut
 }
 
 func (c *Chain) sealed(b *Block) {
-	if b.Provides() {
-		c.roots = append(c.roots, servedRoot{b.Number, b.At, b.Streams.Root(), b.Grown})
+	if !b.Provides() {
+		return
 	}
+	served := servedRoot{block: b.Number, at: b.At, root: b.Streams.Root()}
+	for _, g := range b.Grown {
+		if g.Stream.Kind() != specmsg.Channel {
+			served.lossy = append(served.lossy, cut{b.Number, g.Stream, g.From})
+		}
+	}
+	c.roots = append(c.roots, served)
 }
 
 // Finalize says that the blocks up to number are irreversible. So then are the
@@ -52,10 +60,8 @@ func (c *Chain) Finalize(number uint64) {
 // later boundary and head is kept.
 func (c *Chain) expire(now time.Duration) (expired []specmsg.Hash) {
 	for c.finalRoots > c.config.RelayWindow && now-c.roots[0].at > c.config.RootRetention {
-		for _, g := range c.roots[0].grown {
-			if g.Stream.Kind() != specmsg.Channel {
-				c.ledger.Prune(g.Stream, g.From)
-			}
+		for _, old := range c.roots[0].lossy {
+			c.ledger.Prune(old.stream, old.below)
 		}
 		expired = append(expired, c.roots[0].root)
 		c.roots = c.roots[1:]

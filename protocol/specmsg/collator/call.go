@@ -66,7 +66,26 @@ type call struct {
 	err      error
 }
 
-const attempt CallID = 1 << 32
+const (
+	attempt CallID = 1 << 32
+	// ofRegisters marks a call on an Ack stream, so that even an answer that comes
+	// too late can be told from one with application payloads.
+	ofRegisters CallID = 1 << 63
+)
+
+// Bodies returns the number and the summed length of the payloads that a message
+// brings a node, true or not, apart from registers.
+func Bodies(m protocol.Message) (payloads, bytes int) {
+	switch m := m.(type) {
+	case *Answer:
+		if m.ID&ofRegisters == 0 {
+			return m.Response.Carried()
+		}
+	case *Push:
+		return m.Page.Carried()
+	}
+	return 0, 0
+}
 
 // prepare returns an idle call, set up for an errand.
 func (s *source) prepare(e errand, by caller) *call {
@@ -112,7 +131,10 @@ func (c *call) tryNext() bool {
 		if c.tried++; !n.peers[c.peer].open {
 			continue
 		}
-		c.state, c.id = waiting, c.id+attempt
+		c.state, c.id = waiting, (c.id+attempt)&^ofRegisters
+		if c.lane.isRegister() {
+			c.id |= ofRegisters
+		}
 		n.host.Count(requests, 1)
 		if c.purpose == forLift {
 			n.host.Count(liftRequests, 1)

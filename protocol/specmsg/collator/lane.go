@@ -75,11 +75,8 @@ func (l *lane) take(r *specmsg.MessagesResponse, from protocol.Peer) int {
 	n := l.source.node
 	fresh := page{specmsg.Frontier{Count: r.Base, Peaks: r.StartPeaks}, r.LeafVersion, r.Payloads}
 	held := fresh.skipTo(l.wanted())
-	if !l.isRegister() && len(r.Payloads) > 0 {
-		n.host.Copied(protocol.Copies{
-			Received: len(r.Payloads), ReceivedBytes: totalLen(r.Payloads),
-			Duplicate: len(held), DuplicateBytes: totalLen(held),
-		})
+	if !l.isRegister() && len(held) > 0 {
+		n.host.Copied(protocol.Copies{Duplicate: len(held), DuplicateBytes: totalLen(held)})
 	}
 	if len(fresh.payloads) == 0 {
 		return 0

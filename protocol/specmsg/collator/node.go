@@ -13,7 +13,8 @@ import (
 	"github.com/hearsay-sim/hearsay/protocol/specmsg/chain"
 )
 
-// Owner hears what a node has done. It must not call the node back at once.
+// Owner hears what a node has done. Within these calls it may use only
+// [Node.HasStock].
 type Owner interface {
 	// Buffered reports payloads that have entered the verified buffer, the first
 	// at base. They must not be changed.
@@ -111,9 +112,6 @@ func (n *Node) Import(b *chain.Block) {
 	n.noteEndpoints(b)
 }
 
-// Finalize says that the node's own chain is irreversible up to a block.
-func (n *Node) Finalize(number uint64) { n.store.Finalize(number) }
-
 // Learn gives the newest root of a source, at the tier that the chain trusts (M28).
 func (n *Node) Learn(id specmsg.ParaID, root specmsg.Hash) { n.source(id).learn(root) }
 
@@ -206,6 +204,9 @@ func (n *Node) Closed(p protocol.Peer) {
 
 // Received implements [protocol.Node]. It ignores an answer that comes too late.
 func (n *Node) Received(p protocol.Peer, m protocol.Message) {
+	if payloads, bytes := Bodies(m); payloads > 0 {
+		n.host.Copied(protocol.Copies{Received: payloads, ReceivedBytes: bytes})
+	}
 	switch m := m.(type) {
 	case *Ask:
 		n.server.enqueue(p, m)

@@ -6,7 +6,7 @@ import (
 )
 
 // Store is a collator's copy of its own chain, which outlives a restart. The
-// zero value has no blocks. While a [Node] runs on it, go through the node.
+// zero value has no blocks. While a [Node] runs on it, import through the node.
 type Store struct {
 	Server specmsg.Server
 
