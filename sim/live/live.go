@@ -76,7 +76,7 @@ func windowCaveat(ctx context.Context, s *scenarios.Scenario, m sim.Model, simul
 	if err != nil {
 		return nil, err
 	}
-	for _, metric := range bounded {
+	for _, metric := range append([]string{"catchup.p50"}, bounded...) {
 		if gap := Compare(metric, simulated.Metrics, ideal.Metrics).Gap(); math.Abs(gap) > noticeable {
 			return []string{fmt.Sprintf("A delay line has no congestion window, and here that matters: without one, the simulated %s "+
 				"changes by %+.0f%%. Set network.transport=ideal to compare like with like.", metric, 100*gap)}, nil
