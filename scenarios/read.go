@@ -7,6 +7,7 @@ import (
 	"strings"
 	"time"
 	"unicode"
+	"unicode/utf8"
 )
 
 // reader fills in a scenario from what is written.
@@ -108,11 +109,15 @@ func (r *reader) readTimes(duration, drain *field) {
 	}
 }
 
-var namePattern = regexp.MustCompile(`^[\pL\pN_][\pL\pN_-]{0,63}$`)
+var namePattern = regexp.MustCompile(`^[\pL\pN_][\pL\pN_-]*$`)
+
+func isName(name string) bool {
+	return utf8.RuneCountInString(name) <= 64 && namePattern.MatchString(name)
+}
 
 // checkName keeps a group's or source's name usable in paths, targets and metrics.
 func checkName(f *field) {
-	if !namePattern.MatchString(f.name) {
+	if !isName(f.name) {
 		f.errorf("a name has up to 64 letters, digits, _ and -, and does not start with -")
 	}
 }

@@ -242,7 +242,7 @@ func (r *reader) region(f *field, name string) int {
 	case kind == ByRegion && r.Regions == nil: // the matrix could not be read
 	case kind == Geo || kind == ByRegion:
 		f.errorf("%s", unknown("region", name, r.Regions))
-	case !namePattern.MatchString(fold(name)) || len(r.Regions) == MaxEntries:
+	case !isName(fold(name)) || len(r.Regions) == MaxEntries:
 		f.errorf("a region's name has up to 64 letters, digits, _ and -, and there may be %d regions", MaxEntries)
 	default:
 		if r.regions == nil {
