@@ -182,6 +182,20 @@ func TestRepliesThatBreakTheRulesCloseTheConnection(t *testing.T) {
 		}
 		r.expectFailure(A, story.want)
 		r.expectCount(txsReceived, 0)
+		r.expectCount(txsAbandoned, int64(r.copies.Received))
+	}
+}
+
+// T22, T47.
+func TestRepliesStayUnreadDuringASubmissionAndACloseAbandonsThem(t *testing.T) {
+	r := newRig(t, func(c *Config) { c.ByteLimit = 150 }).accept(A)
+	r.from(A, offers(1, 2), bodies(1), bodies(2))
+	if r.expectCount(txsReceived, 1); r.node.Unread() != 1 {
+		t.Errorf("%d bodies are unread", r.node.Unread())
+	}
+	r.node.Closed(A)
+	if r.expectCount(txsAbandoned, 1); r.copies.Received != 2 {
+		t.Errorf("%d copies were reported", r.copies.Received)
 	}
 }
 

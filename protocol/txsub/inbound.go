@@ -104,11 +104,11 @@ func (in *inbound) run(from phase) (err error) {
 // untouched (T22).
 func (in *inbound) receive(m protocol.Message) error {
 	if !in.expecting() {
-		return wire.ErrWrongState
+		return in.node.refuse(in.peer, m, wire.ErrWrongState)
 	}
 	state := in.pipeline[len(in.stored)].state
 	if err := state.Check(m); err != nil {
-		return err
+		return in.node.refuse(in.peer, m, err)
 	}
 	if _, done := m.(wire.Done); done {
 		in.close()
@@ -144,10 +144,14 @@ func (in *inbound) collect(reply protocol.Message) (phase, error) {
 	}
 	ids, ok := reply.(*wire.ReplyTxIDs)
 	if !ok {
-		return in.strategy.handleBodies(reply.(*wire.ReplyTxs).Txs)
+		next, err := in.strategy.handleBodies(reply.(*wire.ReplyTxs).Txs)
+		if err != nil {
+			return closed, in.node.refuse(in.peer, reply, err)
+		}
+		return next, nil
 	}
 	if len(ids.Offers) > int(r.req) {
-		return closed, ErrTooManyIDs
+		return closed, in.node.refuse(in.peer, reply, ErrTooManyIDs)
 	}
 	in.awaited -= r.req
 	in.node.count(txIDRepliesReceived, 1)
@@ -251,28 +255,6 @@ func (in *inbound) close() {
 	in.reportWindow(0)
 	n.host.SetTimer(in.timer(), protocol.Never)
 	for _, reply := range in.stored {
-		eachID(reply, func(id wire.ID) { n.lost(id, in.peer, lostOnClose) })
-	}
-}
-
-const lostOnClose = "the connection closed before the transaction reached the mempool"
-
-func (in *inbound) traceArrival(m protocol.Message) {
-	if ids, ok := m.(*wire.ReplyTxIDs); ok {
-		eachID(ids, func(id wire.ID) { in.node.waited(id, in.peer, StageOffer) })
-	}
-}
-
-// eachID visits the transactions that a reply announces or carries.
-func eachID(reply protocol.Message, visit func(wire.ID)) {
-	switch reply := reply.(type) {
-	case *wire.ReplyTxIDs:
-		for _, o := range reply.Offers {
-			visit(o.ID)
-		}
-	case *wire.ReplyTxs:
-		for _, tx := range reply.Txs {
-			visit(tx.ID())
-		}
+		n.abandon(in.peer, reply, lostOnClose)
 	}
 }

@@ -39,6 +39,7 @@ var (
 
 var (
 	capRaises          = counter("cap_raises", param.Higher, "Times the cap on attempts at a stuck transaction rose (T30).")
+	txsAbandoned       = counter("txs_abandoned", param.Higher, "Bodies in replies that broke the rules, or that a close left uncollected.")
 	disconnectsTimeout = counter("disconnects.timeout", param.Higher, "Connections closed because a reply took over 10 s (T9).")
 	disconnectsError   = counter("disconnects.protocol_error", param.Higher, "Connections closed because a message broke the rules (T11).")
 
@@ -48,17 +49,6 @@ var (
 	budgetWindow   = Metrics.Budget("window", param.UnitCount, "Unacknowledged plus awaited ids of one peer (T31).")
 	budgetInFlight = Metrics.Budget("in_flight", param.UnitBytes, "Body bytes awaited from one peer (T27).")
 	gaugeKnown     = Metrics.Gauge("budget.shared_table.peak", param.UnitCount, param.Higher, "Most ids in one node's shared table, which has no limit (T18).")
-)
-
-// The stages of a hop, in order. Between the request and the mempool's own
-// stages, the time on the wire is the host's to report.
-const (
-	StageAnnouncement protocol.Stage = "waiting to be announced"
-	StageOffer        protocol.Stage = "announcement in flight"
-	StageCollection   protocol.Stage = "reply waiting to be collected"
-	StageFetch        protocol.Stage = "waiting to be requested"
-	StageRequest      protocol.Stage = "request in flight"
-	StageOrder        protocol.Stage = "waiting for earlier transactions"
 )
 
 // Hooks tell a node's owner what metrics cannot. Any may be nil, and none may
@@ -128,35 +118,4 @@ func (w *windows) move(from, to int) bool {
 
 func (n *Node) reportWindows() {
 	n.host.Level(budgetWindow, 0, int64(n.windows.fullest), int64(n.config.Window))
-}
-
-// waited and lost report to a tracing host, and leave no key behind.
-
-func (n *Node) waited(id wire.ID, p protocol.Peer, stage protocol.Stage) {
-	if n.tracing {
-		n.withKey(id, func(k protocol.Key) { n.host.Waited(k, p, stage) })
-	}
-}
-
-func (n *Node) lost(id wire.ID, p protocol.Peer, why string) {
-	if n.tracing {
-		n.withKey(id, func(k protocol.Key) { n.host.Lost(k, p, why) })
-	}
-}
-
-func (n *Node) withKey(id wire.ID, use func(protocol.Key)) {
-	k := n.keys.Key(id.ID)
-	use(k)
-	n.release(k)
-}
-
-// tally adds a received body to c.
-func tally(c *protocol.Copies, tx *wire.Tx, duplicate bool) {
-	size := int(tx.Offer().Size)
-	c.Received++
-	c.ReceivedBytes += size
-	if duplicate {
-		c.Duplicate++
-		c.DuplicateBytes += size
-	}
 }

@@ -175,12 +175,12 @@ func (n *Node) route(p protocol.Peer, m protocol.Message) error {
 		return n.inbound[p].receive(m)
 	case n.delays[p] != notAccepted:
 		if err := wire.StateInit.Check(m); err != nil {
-			return err
+			return n.refuse(p, m, err)
 		}
 		n.inbound[p] = newInbound(n, p)
 		return n.inbound[p].start(n.delays[p])
 	default:
-		return wire.ErrWrongState
+		return n.refuse(p, m, wire.ErrWrongState)
 	}
 }
 

@@ -1,6 +1,6 @@
 description: Three thousand Cardano relays under mainnet's constants, at a third of block capacity.
 protocol: txsub
-duration: 60s
+duration: 30s
 drain: 30s
 
 network:
