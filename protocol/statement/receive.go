@@ -24,6 +24,8 @@ func (n *Node) Received(id protocol.Peer, m protocol.Message) {
 	}
 	if p := n.peer(id); p != nil {
 		n.read(p, notification)
+	} else {
+		dropUnread(n.host, id, m, "its sender was not open")
 	}
 }
 
