@@ -57,7 +57,7 @@ func TestG40_APeerWhoseSlotIsBusyIsPassedOver(t *testing.T) {
 	s := newStage(t, small, "send_queue_len=1", "initial_sync_burst_interval=2s")
 	held := s.load(s.draft())
 	s.open(ann, bob)
-	s.stall(ann)
+	s.stallAnn()
 	s.submit(s.drafts(3, sized(600))...)
 	s.tick()
 	delete(s.sent, bob)
@@ -105,11 +105,11 @@ func TestG42_ASyncChunkThatTimesOutIsSentAgain(t *testing.T) {
 		s := newStage(t, small, "send_queue_len=1", "deliver_timed_out="+regardless)
 		all := s.load(s.drafts(3, sized(600))...)
 		s.open(ann)
-		s.stall(ann)
+		s.stallAnn()
 		s.wait(25 * sec)
 		s.expect("send_failures.timeout", 2)
 		s.expect("undelivered.timeout", 0)
-		s.drain(ann)
+		s.drainAnn()
 		s.wait(sec)
 		s.expectSent(ann, each(append(all, all[2], all[2])[:2+copies])...)
 	}
@@ -119,12 +119,12 @@ func TestG20_G42_AResultFromAnEarlierStreamDoesNotMoveTheNewSync(t *testing.T) {
 	s := newStage(t, small, "send_queue_len=1")
 	all := s.load(s.drafts(3, sized(600))...)
 	s.open(ann)
-	s.stall(ann)
+	s.stallAnn()
 	s.wait(sec)
 	s.node.Closed(ann)
 	s.expect("initial_sync_duration_seconds.abandoned.count", 1)
 	s.open(ann)
-	s.drain(ann)
+	s.drainAnn()
 	s.wait(20 * sec)
 	s.expectSent(ann, each(all)...)
 }
@@ -201,7 +201,7 @@ func TestG39_G49_ANewFilterEmptiesTheOutbox(t *testing.T) {
 	s.receiveFilter(ann, 1)
 	s.tick()
 	s.node.SetMajorSync(true) // which holds the sync back
-	s.drain(ann)
+	s.drainAnn()
 	s.expectSent(ann, append(each(taken), waiting)...)
 }
 

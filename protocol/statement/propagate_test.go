@@ -110,7 +110,7 @@ func blocked(t *testing.T, constants ...string) (s *stage, taken, waiting statem
 	t.Helper()
 	s = newStage(t, append(constants, small, "send_queue_len=2")...)
 	s.open(ann)
-	s.stall(ann)
+	s.stallAnn()
 	all := s.submit(s.drafts(4, sized(600))...)
 	s.tick()
 	return s, all[:3], all[3:]
@@ -125,7 +125,7 @@ func TestG30_CandidatesAreJudgedWhenPacked(t *testing.T) {
 	s.wait(ms)
 	s.node.SetMajorSync(true) // so that no tick offers the replacement
 	s.wait(sec)
-	s.drain(ann)
+	s.drainAnn()
 	s.expectSent(ann, append(each(taken), waiting, statements{kept})...)
 	s.expectTraced("expired before")
 	s.expectTraced("left the sender's store")
@@ -154,7 +154,7 @@ func TestG28_G32_AStoreFaultDelaysButLosesNothing(t *testing.T) {
 	s.receive(bob, later)
 	s.wait(ms)
 	s.store.SetFaulty(true)
-	s.drain(ann)
+	s.drainAnn()
 	s.wait(3 * sec)
 	s.expectSent(ann, append(each(taken), waiting)...)
 	s.store.SetFaulty(false)
@@ -186,7 +186,7 @@ func TestG33_G34_G38_AStalledStreamAbsorbsTenChunksAndTheEleventhWaits(t *testin
 	s.expect("budget.send_queue", 8)
 	s.expect("propagation_in_flight_bytes.now", 602)
 	s.wait(sec)
-	s.drain(ann)
+	s.drainAnn()
 	s.expectSent(ann, each(all[1:])...)
 	s.expect("sent_latency_seconds.max", int64(sec))
 	s.wait(20 * sec)
@@ -201,7 +201,7 @@ func TestG34_G37_AChunkThatTimesOutIsLostForGood(t *testing.T) {
 	s.wait(1)
 	s.expect("undelivered.timeout", 1)
 	s.expectReputation(ann, 0)
-	s.drain(ann)
+	s.drainAnn()
 	s.expectSent(ann, append(each(taken), next)...)
 	s.check(len(s.closed) == 0, "the stream stays open")
 }
@@ -218,7 +218,7 @@ func TestG15_ASendResultGoesBeforeTheTickOfTheSameInstant(t *testing.T) {
 func TestG34_ATimedOutChunkMayArriveRegardless(t *testing.T) {
 	s, taken, waiting := blocked(t, "deliver_timed_out=true")
 	s.wait(10 * sec)
-	s.drain(ann)
+	s.drainAnn()
 	s.expectSent(ann, append(each(taken), waiting)...)
 	s.expect("timed_out_yet_sent", 1)
 }

@@ -134,12 +134,12 @@ func (s *stage) open(peers ...protocol.Peer) {
 	}
 }
 
-// stall makes the transport take no more of what is written to p.
-func (s *stage) stall(p protocol.Peer) { s.stalled[p], s.unsent[p] = true, math.MaxInt32 }
+// stallAnn makes the transport take no more of what is written to her.
+func (s *stage) stallAnn() { s.stalled[ann], s.unsent[ann] = true, math.MaxInt32 }
 
-func (s *stage) drain(p protocol.Peer) {
-	s.stalled[p], s.unsent[p] = false, 0
-	s.under.Writable(p)
+func (s *stage) drainAnn() {
+	s.stalled[ann], s.unsent[ann] = false, 0
+	s.under.Writable(ann)
 }
 
 type statements = []*record.Statement

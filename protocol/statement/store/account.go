@@ -11,12 +11,12 @@ import (
 
 // Allowance is what each account may keep in a store (G57).
 type Allowance struct {
-	Count int64       `param:"allowance_count" default:"unlimited" range:"0..unlimited" doc:"Statements that one account may keep (G57)."`
-	Bytes param.Bytes `param:"allowance_size" default:"unlimited" range:"0B..unlimited" doc:"Data bytes that one account may keep (G57)."`
+	AllowanceCount int64       `param:"allowance_count" default:"unlimited" range:"0..unlimited" doc:"Statements that one account may keep (G57)."`
+	AllowanceSize  param.Bytes `param:"allowance_size" default:"unlimited" range:"0B..unlimited" doc:"Data bytes that one account may keep (G57)."`
 }
 
-func (a Allowance) covers(count int, size int64) bool {
-	return int64(count) <= a.Count && size <= int64(a.Bytes)
+func (a Allowance) allows(count int, size int64) bool {
+	return int64(count) <= a.AllowanceCount && size <= int64(a.AllowanceSize)
 }
 
 type channel struct {
@@ -99,12 +99,12 @@ func (s *Store) fitAccount(st *record.Statement, e *eviction) Outcome {
 	for _, lowest := range a.held {
 		size := a.bytes - e.bytes + int64(st.DataLen())
 		switch {
-		case s.config.Allowance.covers(len(a.held)-len(e.marked)+1, size):
+		case s.config.allows(len(a.held)-len(e.marked)+1, size):
 			return New
 		case slices.Contains(occupant, lowest):
 		case s.at(lowest).Priority() < st.Priority():
 			e.mark(lowest, s.at(lowest))
-		case size > int64(s.config.Allowance.Bytes):
+		case size > int64(s.config.AllowanceSize):
 			return DataTooLarge
 		default:
 			return AccountFull

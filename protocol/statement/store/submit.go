@@ -73,7 +73,7 @@ func (s *Store) check(k protocol.Key, st *record.Statement, from Source, now int
 		return NoProof
 	case !st.Verify():
 		return BadProof
-	case s.config.Allowance.Count == 0 || s.config.Allowance.Bytes == 0:
+	case s.config.AllowanceCount == 0 || s.config.AllowanceSize == 0:
 		return NoAllowance
 	case s.Has(k):
 		return Known
@@ -104,7 +104,7 @@ func (e *eviction) mark(seq Seq, st *record.Statement) {
 
 // makeRoom evicts what st displaces, or else changes nothing (G58 to G60).
 func (s *Store) makeRoom(st *record.Statement, now int64) Outcome {
-	if int64(st.DataLen()) > int64(s.config.Allowance.Bytes) {
+	if int64(st.DataLen()) > int64(s.config.AllowanceSize) {
 		return DataTooLarge
 	}
 	var e eviction

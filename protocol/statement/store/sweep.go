@@ -68,7 +68,7 @@ func (s *Store) excess(a *account, now int64) []Seq {
 	live := slices.DeleteFunc(slices.Clone(a.held), func(seq Seq) bool { return s.at(seq).Expired(now) })
 	kept, size := 0, int64(0)
 	for _, seq := range slices.Backward(live) {
-		if size += int64(s.at(seq).DataLen()); !s.config.Allowance.covers(kept+1, size) {
+		if size += int64(s.at(seq).DataLen()); !s.config.allows(kept+1, size) {
 			break
 		}
 		kept++
