@@ -41,8 +41,9 @@ type builder struct {
 	focus uint32
 	// firstDrawn is the first link that random dialling made.
 	firstDrawn int
-	// stuck marks the diallers for which no new peer can be made free.
-	stuck map[want]bool
+	// room and search serve makeRoom, which only dense graphs need.
+	room   []room
+	search int
 }
 
 // mark says that a node is linked to the one in focus, if the two counts agree.
@@ -92,13 +93,18 @@ func (b *builder) connectAll(diallers, listeners span, both bool) {
 	for n := diallers.first; diallers.has(n); n++ {
 		b.focusOn(n, listeners)
 		for peer := listeners.first; listeners.has(peer); peer++ {
-			if b.isNeighbour(peer) {
-				l := &b.Links[b.marks[peer].link]
-				l.Both = l.Both || both || l.Listener == n
-			} else if peer != n {
-				b.connectFocused(Link{Dialler: n, Listener: peer, Both: both})
-			}
+			b.joinFocused(n, peer, both)
 		}
+	}
+}
+
+// joinFocused is join for the node in focus.
+func (b *builder) joinFocused(n, peer ID, both bool) {
+	if b.isNeighbour(peer) {
+		l := &b.Links[b.marks[peer].link]
+		l.Both = l.Both || both || l.Listener == n
+	} else if peer != n {
+		b.connectFocused(Link{Dialler: n, Listener: peer, Both: both})
 	}
 }
 

@@ -11,34 +11,53 @@ type want struct {
 	group int32
 }
 
-// dial makes the links of every group's dial: those to all of a group first, so
-// that the drawn ones avoid them.
+// dial makes the links of every group's dial: first those that leave nothing to
+// draw, so that the drawn ones avoid them.
 func (b *builder) dial() {
 	groups := b.scenario.Groups
 	for i := range groups {
 		for _, d := range groups[i].Dial {
 			if b.takesAll(i, d) {
 				b.connectAll(b.group(i), b.group(d.Group), false)
+			} else if b.fillsGroup(i, d) {
+				b.dialRound(i, d)
 			}
 		}
 	}
 	b.firstDrawn = len(b.Links)
 	for i := range groups {
 		for _, d := range groups[i].Dial {
-			if !b.takesAll(i, d) {
+			if !b.takesAll(i, d) && !b.fillsGroup(i, d) {
 				b.dialGroup(i, d)
 			}
 		}
 	}
 }
 
-// takesAll says whether a dial leaves nothing to draw.
+// takesAll says whether each node dials the whole group.
 func (b *builder) takesAll(group int, d scenarios.Dial) bool {
 	others := b.scenario.Groups[d.Group].Count
 	if d.Group == group {
 		others--
 	}
 	return d.Peers == scenarios.All || d.Peers >= others
+}
+
+// fillsGroup says whether a dial within a group takes every pair of its nodes.
+func (b *builder) fillsGroup(group int, d scenarios.Dial) bool {
+	return d.Group == group && 2*d.Peers >= b.scenario.Groups[group].Count-1
+}
+
+// dialRound makes each node of a group dial the next ones round a ring.
+func (b *builder) dialRound(group int, d scenarios.Dial) {
+	nodes, before := b.group(group), len(b.Links)
+	for i := range nodes.count {
+		b.focusOn(nodes.first+i, nodes)
+		for step := range ID(d.Peers) {
+			b.joinFocused(nodes.first+i, nodes.first+(i+step+1)%nodes.count, false)
+		}
+	}
+	b.warnOfSharing(group, d, int(nodes.count)*d.Peers-(len(b.Links)-before))
 }
 
 func (b *builder) dialGroup(group int, d scenarios.Dial) {
@@ -58,6 +77,10 @@ func (b *builder) dialGroup(group int, d scenarios.Dial) {
 		b.dialBack(n, listeners, missing)
 		shared += missing
 	}
+	b.warnOfSharing(group, d, shared)
+}
+
+func (b *builder) warnOfSharing(group int, d scenarios.Dial, shared int) {
 	if shared > 0 {
 		groups := b.scenario.Groups
 		b.warnf("nodes.%s.dial.%s: there are too few nodes for %d new connections each, so every possible one is made and %d are dialled from both ends",
@@ -78,38 +101,58 @@ func (b *builder) drawStranger(n ID, among span, stream *rng.Stream) ID {
 // takes over a link that a neighbour dialled, and the neighbour dials another; or
 // that one does likewise, along the shortest such chain.
 func (b *builder) makeRoom(start want, stream *rng.Stream) bool {
-	// handedOver holds the link that each node of a chain gives up.
-	handedOver := map[want]int{start: -1}
-	for queue := []want{start}; len(queue) > 0 && !b.stuck[start]; queue = queue[1:] {
-		taker := queue[0]
-		for peer, link := range b.Neighbours(taker.node) {
-			giver, l := want{peer, b.Nodes[taker.node].Group}, b.Links[link]
-			if _, met := handedOver[giver]; met || b.stuck[giver] || link < b.firstDrawn || l.Both || l.Dialler != peer || b.Nodes[peer].Group != taker.group {
+	if b.room == nil {
+		b.room = make([]room, len(b.Nodes))
+	}
+	b.search++
+	b.room[start.node].search, b.room[start.node].gives = b.search, -1
+	chain := []want{start}
+	for i := 0; i < len(chain) && !b.isStuck(start); i++ {
+		group := b.Nodes[chain[i].node].Group
+		for peer, link := range b.Neighbours(chain[i].node) {
+			giver, l, r := want{peer, group}, b.Links[link], &b.room[peer]
+			if r.search == b.search || b.isStuck(giver) || link < b.firstDrawn || l.Both || l.Dialler != peer || b.Nodes[peer].Group != chain[i].group {
 				continue
 			}
-			handedOver[giver] = link
-			if among := b.group(int(giver.group)); b.focusOn(peer, among) > 0 {
-				b.connect(Link{Dialler: peer, Listener: b.drawStranger(peer, among, stream)})
-				b.reverseChain(giver, handedOver)
+			if r.search, r.gives = b.search, link; b.dialAnother(giver, stream) {
+				b.reverseChain(peer)
 				return true
 			}
-			queue = append(queue, giver)
+			chain = append(chain, giver)
 		}
 	}
-	if b.stuck == nil {
-		b.stuck = map[want]bool{}
-	}
-	for w := range handedOver {
-		b.stuck[w] = true
+	for _, w := range chain {
+		b.room[w.node].stuckIn = w.group + 1
 	}
 	return false
 }
 
-func (b *builder) reverseChain(giver want, handedOver map[want]int) {
-	for link := handedOver[giver]; link >= 0; link = handedOver[giver] {
-		l := &b.Links[link]
+// room is what the searches of makeRoom know of a node.
+type room struct {
+	// search is the last that met the node, in which it would give up the link gives.
+	search, gives int
+	// fullIn is 1 more than a group to all of which the node is linked, and stuckIn
+	// than one in which no chain finds it a peer.
+	fullIn, stuckIn int32
+}
+
+func (b *builder) isStuck(w want) bool { return b.room[w.node].stuckIn == w.group+1 }
+
+func (b *builder) dialAnother(w want, stream *rng.Stream) bool {
+	among, r := b.group(int(w.group)), &b.room[w.node]
+	if r.fullIn == w.group+1 || b.focusOn(w.node, among) == 0 {
+		r.fullIn = w.group + 1
+		return false
+	}
+	b.connect(Link{Dialler: w.node, Listener: b.drawStranger(w.node, among, stream)})
+	return true
+}
+
+func (b *builder) reverseChain(giver ID) {
+	for b.room[giver].gives >= 0 {
+		l := &b.Links[b.room[giver].gives]
 		l.Dialler, l.Listener = l.Listener, l.Dialler
-		giver = want{l.Dialler, b.Nodes[l.Listener].Group}
+		giver = l.Dialler
 	}
 }
 

@@ -62,6 +62,7 @@ func TestDiallingAddsExactlyItsLinksEvenWhenNoPairIsSpare(t *testing.T) {
 		for nodes, peers := range map[string]int{
 			"{a: {count: 200, dial: {a: 8}}}":                            8,
 			"{a: {count: 20, dial: {a: 8}}}":                             8,
+			"{a: {count: 18, dial: {a: 8}}}":                             8,
 			"{a: {count: 17, dial: {a: 8}}}":                             8,
 			"{a: {count: 6, dial: {b: 3}}, b: {count: 6, dial: {a: 3}}}": 3,
 		} {
@@ -216,10 +217,10 @@ events:
 
 func BenchmarkBuild(b *testing.B) {
 	for name, nodes := range map[string]string{
-		"10k":  "{a: {count: 1e4, dial: {a: 8}}}",
-		"1M":   "{a: {count: 1e6, dial: {a: 8}}}",
-		"hub":  "{hub: {}, a: {count: 1e5, dial: {hub: 1}}}",
-		"full": "{a: {count: 1001, dial: {a: 500}}}",
+		"10k":   "{a: {count: 1e4, dial: {a: 8}}}",
+		"1M":    "{a: {count: 1e6, dial: {a: 8}}}",
+		"hub":   "{hub: {}, a: {count: 1e5, dial: {hub: 1}}}",
+		"dense": "{a: {count: 1000, dial: {a: 490}}}",
 	} {
 		b.Run(name, func(b *testing.B) {
 			s := build(b, "nodes: "+nodes).scenario
