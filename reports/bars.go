@@ -53,9 +53,7 @@ func (b Bars) figure() (figure, bool) {
 	p := plot.New()
 	Axis{Label: b.Axis.Label, Unit: b.Axis.Unit}.apply(&p.X, totals)
 	Axis{Names: names}.apply(&p.Y, nil)
-	grid := plotter.NewGrid()
-	grid.Vertical.Color, grid.Horizontal.Color = gridColour, nil
-	p.Add(grid, painter(b.paint))
+	p.Add(&plotter.Grid{Vertical: gridPen}, painter(b.paint))
 
 	f := figure{Title: b.Title, Note: b.Note, Picture: picture(p, 56+30*vg.Length(len(b.Bars)))}
 	for i, part := range b.Parts {

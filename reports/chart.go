@@ -65,6 +65,7 @@ const marksMax = 8
 
 var (
 	limitPen = draw.LineStyle{Color: inkColour, Width: 1, Dashes: []vg.Length{5, 3}}
+	gridPen  = draw.LineStyle{Color: gridColour, Width: 0.7}
 	markPen  = draw.LineStyle{Color: faintColour, Width: 0.8}
 )
 
@@ -76,9 +77,7 @@ func (ch Chart) figure() (figure, bool) {
 	xs, ys := ch.extent()
 	ch.X.apply(&p.X, xs)
 	ch.Y.apply(&p.Y, ys)
-	grid := plotter.NewGrid()
-	grid.Vertical.Color, grid.Horizontal.Color = gridColour, gridColour
-	p.Add(grid, ch.paintMarks(p.X.Min, p.X.Max), painter(ch.paintLimits))
+	p.Add(&plotter.Grid{Vertical: gridPen, Horizontal: gridPen}, ch.paintMarks(p.X.Min, p.X.Max), painter(ch.paintLimits))
 	for i, s := range ch.Series {
 		p.Add(s.paint(penFor(i)))
 	}

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	_ "embed"
 	"html/template"
+	"regexp"
 	"strings"
 	"sync"
 	"unicode"
@@ -14,7 +15,12 @@ var pageSource string
 
 // The template is parsed on first use, so that commands start quickly.
 var pageTemplate = sync.OnceValue(func() *template.Template {
-	return template.Must(template.New("page").Funcs(template.FuncMap{"breakable": breakable}).Parse(pageSource))
+	quantity := regexp.MustCompile(`(\d) ((?:[µm]?s|h|(?:.i)?B|.?bit/s)\b)`)
+	return template.Must(template.New("page").Funcs(template.FuncMap{
+		"breakable": breakable,
+		// A line must not break between a number and its unit.
+		"tied": func(text string) string { return quantity.ReplaceAllString(text, "$1\u00a0$2") },
+	}).Parse(pageSource))
 })
 
 type pageSection struct {

@@ -13,7 +13,7 @@ import (
 func (r runReport) findings() []string {
 	latencyLead := "From publication"
 	if r.all.has("catchup.p50") {
-		latencyLead += " to nodes that were up throughout"
+		latencyLead += " to nodes already up"
 	}
 	return slices.DeleteFunc([]string{
 		r.expectationFinding(),
@@ -131,9 +131,9 @@ func (r runReport) loadFinding() string {
 	if r.all.get("traffic.up_load") == 0 {
 		return ""
 	}
-	finding := fmt.Sprintf("The busiest second took %s of an uplink and %s of a downlink", r.text("traffic.up_load"), r.text("traffic.down_load"))
+	finding := fmt.Sprintf("Peak use was %s of an uplink and %s of a downlink", r.text("traffic.up_load"), r.text("traffic.down_load"))
 	if r.all.get("work.load") > 0 {
-		finding += fmt.Sprintf("; the busiest node was validating %s of the time", r.text("work.load"))
+		finding += fmt.Sprintf("; validation took up to %s of a node's time", r.text("work.load"))
 	}
 	return finding + "."
 }

@@ -153,15 +153,15 @@ func (r runReport) capacity() []Block {
 		groupColumn{"monthly transfer", func(g group) Cell {
 			return Number((g.get("traffic.up_mean")+g.get("traffic.down_mean"))/8*secondsAMonth, param.UnitBytes)
 		}},
-		r.column("validation mean", "work.load_mean"), r.column("validation peak", "work.load"))
+		r.column("validation", "work.load"))
 	if i := slices.IndexFunc(storeBudgets, func(metric string) bool { return r.unit(metric) == param.UnitBytes }); i >= 0 {
 		columns = append(columns, r.column("stored", storeBudgets[i]))
 	}
 	needs := groupTable(r.groups, columns...)
 	needs.Title = "What one node needs"
 	needs.Note = "A mean is the average node's while the network is under load. A bandwidth peak is the busiest node's busiest " +
-		"second. Monthly transfer is both directions at the mean for 30 days. Validation is the share of time spent on it, " +
-		"and its peak, like the stored bytes, is the worst node's over this run."
+		"second. Monthly transfer is both directions at the mean for 30 days. Validation, as a share of the time, " +
+		"and stored bytes are the worst node's over this run."
 	return []Block{
 		Text("These figures cover this protocol's traffic only. Add whatever else the nodes do."),
 		needs, r.headroom(),
