@@ -6,6 +6,7 @@ import (
 
 	"gonum.org/v1/plot"
 	"gonum.org/v1/plot/text"
+	"gonum.org/v1/plot/vg"
 
 	"github.com/hearsay-sim/hearsay/protocol/param"
 )
@@ -32,7 +33,7 @@ func (a Axis) apply(to *plot.Axis, values []float64) {
 	var ticks plot.ConstantTicks
 	switch low, high := slices.Min(values), slices.Max(values); {
 	case a.Names != nil:
-		ticks = nameTicks(a.Names)
+		ticks = nameTicks(a.Names, nameWidthMax)
 		to.Min, to.Max = -0.5, float64(len(a.Names))-0.5
 	case a.Log && low > 0 && low < high:
 		ticks = a.logTicks(low, high)
@@ -50,12 +51,40 @@ func (a Axis) apply(to *plot.Axis, values []float64) {
 	to.Label.Padding, to.Padding, to.Tick.Length = 4, 0, 4
 }
 
+// applyAcross is apply for the horizontal axis, where names stand side by side. It
+// shortens them, and then leaves some out, until none collide.
+func (a Axis) applyAcross(to *plot.Axis, values []float64) {
+	const (
+		length  = pictureWidth - 80
+		roomMin = 50
+		gap     = 6
+	)
+	a.apply(to, values)
+	if len(a.Names) == 0 {
+		return
+	}
+	ticks := nameTicks(a.Names, max(roomMin, length/vg.Length(len(a.Names))-gap))
+	var widest vg.Length
+	for _, t := range ticks {
+		widest = max(widest, to.Tick.Label.Width(t.Label))
+	}
+	to.Tick.Marker = thinTicks(ticks, max(1, int(length/(widest+gap))))
+}
+
 func isFinite(v float64) bool { return !math.IsInf(v, 0) && !math.IsNaN(v) }
 
-func nameTicks(names []string) plot.ConstantTicks {
+func thinTicks(ticks plot.ConstantTicks, most int) plot.ConstantTicks {
+	var kept plot.ConstantTicks
+	for i := 0; i < len(ticks); i += (len(ticks) + most - 1) / most {
+		kept = append(kept, ticks[i])
+	}
+	return kept
+}
+
+func nameTicks(names []string, room vg.Length) plot.ConstantTicks {
 	var ticks plot.ConstantTicks
 	for i, name := range names {
-		ticks = append(ticks, plot.Tick{Value: float64(i), Label: shorten(name, nameWidthMax)})
+		ticks = append(ticks, plot.Tick{Value: float64(i), Label: shorten(name, room)})
 	}
 	return ticks
 }
@@ -106,6 +135,10 @@ func (a Axis) logTicks(low, high float64) plot.ConstantTicks {
 	var ticks plot.ConstantTicks
 	for power := first; power < last+stride; power += stride {
 		ticks = append(ticks, a.tick(math.Pow(base, power)))
+		// Unlabelled ticks show at a glance that the scale is not linear.
+		for factor := 2.0; stride == 1 && power < last && factor < base; factor++ {
+			ticks = append(ticks, plot.Tick{Value: factor * math.Pow(base, power)})
+		}
 	}
 	return ticks
 }

@@ -75,7 +75,7 @@ func (ch Chart) figure() (figure, bool) {
 	}
 	p := plot.New()
 	xs, ys := ch.extent()
-	ch.X.apply(&p.X, xs)
+	ch.X.applyAcross(&p.X, xs)
 	ch.Y.apply(&p.Y, ys)
 	p.Add(&plotter.Grid{Vertical: gridPen, Horizontal: gridPen}, ch.paintMarks(p.X.Min, p.X.Max), painter(ch.paintLimits))
 	for i, s := range ch.Series {
@@ -118,13 +118,26 @@ func (ch Chart) explainTo(f *figure) {
 	}
 	for i, m := range ch.Marks[:min(len(ch.Marks), marksMax)] {
 		f.explain(m.Label, func(c draw.Canvas) {
-			swatch(spanColour)(c)
-			c.FillText(lettering(inkColour, text.XCenter, text.YCenter), c.Center(), strconv.Itoa(i+1))
+			left := c.Center().X - 5
+			if m.To > m.From {
+				swatch(spanColour)(c)
+				left = c.Min.X
+			}
+			c.StrokeLine2(markPen, left, c.Min.Y, left, c.Max.Y)
+			c.FillText(lettering(inkColour, text.XCenter, text.YCenter), c.Center(), ch.markNumber(i))
 		})
 	}
 	if more := len(ch.Marks) - marksMax; more > 0 {
 		f.explain(fmt.Sprintf("%d more", more), swatch(spanColour))
 	}
+}
+
+// markNumber ties a mark to the legend. A lone mark needs none.
+func (ch Chart) markNumber(i int) string {
+	if len(ch.Marks) == 1 || i >= marksMax {
+		return ""
+	}
+	return strconv.Itoa(i + 1)
 }
 
 func strokeAcross(c draw.Canvas, style draw.LineStyle, y vg.Length) {
@@ -150,11 +163,9 @@ func (ch Chart) paintMarks(low, high float64) painter {
 				fillBox(c, spanColour, left, c.Min.Y, x(min(m.To, high)), c.Max.Y)
 			}
 			c.StrokeLine2(markPen, left, c.Min.Y, left, c.Max.Y)
-			if i < marksMax {
-				// Staggered, because events often start together.
-				at := vg.Point{X: min(left+2, c.Max.X-6), Y: c.Max.Y - 3 - vg.Length(i%4)*letterSize}
-				c.FillText(lettering(inkColour, text.XLeft, text.YTop), at, strconv.Itoa(i+1))
-			}
+			// Staggered, because events often start together.
+			at := vg.Point{X: min(left+2, c.Max.X-6), Y: c.Max.Y - 3 - vg.Length(i%4)*letterSize}
+			c.FillText(lettering(inkColour, text.XLeft, text.YTop), at, ch.markNumber(i))
 		}
 	}
 }

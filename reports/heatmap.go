@@ -48,10 +48,9 @@ func (h HeatMap) figure() (figure, bool) {
 		return figure{}, false
 	}
 	p := plot.New()
-	h.X.apply(&p.X, nil)
+	h.X.applyAcross(&p.X, nil)
 	h.Y.apply(&p.Y, nil)
-	p.X.Tick.Marker = thinTicks(nameTicks(h.X.Names), labelledColumnsMax)
-	p.Y.Tick.Marker = thinTicks(nameTicks(h.Y.Names), labelledRowsMax)
+	p.Y.Tick.Marker = thinTicks(nameTicks(h.Y.Names, nameWidthMax), labelledRowsMax)
 	scale := h.scale()
 	p.Add(h.paint(scale))
 
@@ -61,14 +60,6 @@ func (h HeatMap) figure() (figure, bool) {
 		f.explain(Format(v, h.Unit), swatch(scale.colour(v)))
 	}
 	return f, true
-}
-
-func thinTicks(ticks plot.ConstantTicks, most int) plot.ConstantTicks {
-	var kept plot.ConstantTicks
-	for i := 0; i < len(ticks); i += (len(ticks) + most - 1) / most {
-		kept = append(kept, ticks[i])
-	}
-	return kept
 }
 
 func (h HeatMap) paint(scale heatScale) painter {
