@@ -98,6 +98,9 @@ func (a Axis) linearTicks(low, high float64) plot.ConstantTicks {
 	}
 	m := multipleFor(max(-low, high), a.Unit)
 	step := roundUp((high - low) / m.size / ticksMax * (1 - slack))
+	if a.Unit == param.UnitCount {
+		step = max(step, 1)
+	}
 	var ticks plot.ConstantTicks
 	for i := math.Floor(low/m.size/step + slack); i <= math.Ceil(high/m.size/step-slack); i++ {
 		label := digits(i*step, decimalsFor(step, 1)) + m.suffix

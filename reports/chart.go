@@ -118,7 +118,7 @@ func (ch Chart) explainTo(f *figure) {
 	}
 	for i, m := range ch.Marks[:min(len(ch.Marks), marksMax)] {
 		f.explain(m.Label, func(c draw.Canvas) {
-			left := c.Center().X - 5
+			left := c.Center().X + 5
 			if m.To > m.From {
 				swatch(spanColour)(c)
 				left = c.Min.X

@@ -23,12 +23,8 @@ const syncBytes = ".sync_bytes"
 
 func (r runReport) latencyCharts() []Block {
 	mean := r.overTime("latency.mean", "Mean latency, by time of publication")
-	for _, s := range mean.Series {
-		for i, p := range s.Points {
-			if p.Y == 0 { // a bin without samples
-				s.Points[i].Y = math.NaN()
-			}
-		}
+	for i, s := range mean.Series {
+		mean.Series[i] = withoutEmptyBins(s)
 	}
 	return []Block{
 		r.coverage("latency", "Time since publication"),
@@ -36,6 +32,23 @@ func (r runReport) latencyCharts() []Block {
 		mean,
 		r.overTime("delivery.missing", "Missing deliveries, by time of publication"),
 	}
+}
+
+// withoutEmptyBins breaks a series where it has no samples. If that leaves steps
+// too few to see, it draws dots.
+func withoutEmptyBins(s Series) Series {
+	filled := 0
+	for i, p := range s.Points {
+		if p.Y > 0 {
+			filled++
+		} else {
+			s.Points[i].Y = math.NaN()
+		}
+	}
+	if filled < len(s.Points)/5 {
+		s.Style = Dots
+	}
+	return s
 }
 
 // curves returns a series for each group that has the distribution. If there are

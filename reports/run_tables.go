@@ -190,7 +190,8 @@ func (r runReport) headroom() Table {
 func (r runReport) ownMetrics() Table {
 	t := Table{Columns: []string{"metric", "value", "meaning"}, Note: "Metrics that stayed at 0 are left out."}
 	for _, m := range ownFigures(r.protocol) {
-		if !strings.HasPrefix(m.Name, "budget.") && r.all.get(m.Name) != 0 {
+		isBudget := func(b param.Bound) bool { return !b.Gauge && strings.HasPrefix(m.Name, b.Name+".") }
+		if !slices.ContainsFunc(r.declared.Bounds, isBudget) && r.all.get(m.Name) != 0 {
 			t.Add(Word(m.Name), r.cell(r.all, m.Name), Word(m.Meaning))
 		}
 	}
