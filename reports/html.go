@@ -114,7 +114,7 @@ func newPageTable(t Table) *pageTable {
 // breakable cuts text where a narrow screen may break it besides its spaces: after
 // the dots and underscores of names, and inside words too long for any column.
 func breakable(text string) []string {
-	const wordMax = 14
+	const wordMax = 16
 	var pieces []string
 	start, word, previous := 0, 0, ' '
 	for i, r := range text {
