@@ -128,6 +128,7 @@ func (h *testHost) Keys() *protocol.Interner                 { return h.keys }
 func (h *testHost) Send(p protocol.Peer, m protocol.Message) { h.send(p, m) }
 func (h *testHost) Count(c protocol.Counter, n int64)        { h.counts[c] += n }
 func (h *testHost) Accepted(protocol.Key, protocol.Peer)     {}
+func (h *testHost) Dropped(protocol.Budget, int64)           {}
 func (h *testHost) Tracing() bool                            { return true }
 
 func (h *testHost) Level(b protocol.Budget, _ int, level, _ int64) {

@@ -149,7 +149,7 @@ func TestABodyForAForgottenIDIsBothOmittedAndLate(t *testing.T) {
 	r.expectCount(lateBodies, 1)
 }
 
-// T19, T39, T46.
+// T19, T38, T39, T46.
 func TestAnIncludedTransactionIsFetchedAgainOnceRetentionLapses(t *testing.T) {
 	r := newRig(t).accept(A, B, C)
 	r.from(A, offers(1), bodies(1), offers())

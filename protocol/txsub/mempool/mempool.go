@@ -176,6 +176,7 @@ func (m *Mempool) judge(tx *wire.Tx, k protocol.Key) error {
 	case m.Has(k):
 		return ErrDuplicate
 	case m.neverFits(tx):
+		m.host.Dropped(budgetMempool, 1)
 		return ErrTooLarge
 	default:
 		return m.ledger.Apply(tx)

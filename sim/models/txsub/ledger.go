@@ -143,7 +143,7 @@ func (l *ledger) excludes(txs []*wire.Tx, item sim.ItemID) bool {
 type lenientLedger struct {
 	ledger
 	vouched map[uint32]bool // by serial, until the transaction is admitted
-	strict bool
+	strict  bool
 }
 
 func (l *lenientLedger) vouch(tx *wire.Tx) {
