@@ -30,7 +30,7 @@ func count(name, initial string) *param.Set {
 
 // toy uses every part of a declaration.
 var toy = []*Protocol{{
-	Name: "toy", Params: param.Declare[toyConfig](), Roles: []string{"full", "light"},
+	Name: "toy", ReadsWallClock: true, Params: param.Declare[toyConfig](), Roles: []string{"full", "light"},
 	Behaviours: []Variant{{Name: "stall"}, {Name: "delay", Settings: param.Join(
 		param.NewSet(param.NewConstant("by", param.UnitDuration, "1s", "", "")), count("every", "1"))}},
 	Events:    []Variant{{Name: "resync", Settings: count("peers", "2")}},

@@ -114,6 +114,8 @@ func TestBundledScenariosCanBeListedAndExtended(t *testing.T) {
 	if !slices.Contains(Library(), Bundled{"flood/small", s.Description}) {
 		t.Errorf("flood/small is not in %v", Library())
 	}
+	_, err = s.With(Set("nodes.peer.skew=1s"))
+	wantMistakes(t, err, "flood never reads a node's wall clock")
 	_, err = Load("flood/smal", flood)
 	wantMistakes(t, err, `did you mean "flood/small"?`)
 }

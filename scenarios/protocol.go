@@ -38,6 +38,8 @@ type Protocol struct {
 	GroupKeys, SourceKeys *param.Set
 	// Sizes names the size distributions that a source may draw from.
 	Sizes []string
+	// ReadsWallClock says that a group's skew matters. Otherwise it is refused.
+	ReadsWallClock bool
 	// Check, if set, is given each scenario that is otherwise valid, to refuse
 	// what only the model can judge. It should build its errors with
 	// [Scenario.Errorf], and may join several with [errors.Join].

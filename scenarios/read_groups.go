@@ -50,12 +50,8 @@ func (r *reader) readGroup(f *field, g *Group) {
 	g.Up, g.Down = r.readBandwidth(f.child("up")), r.readBandwidth(f.child("down"))
 	g.Loss = r.readLoss(f.child("loss"))
 	g.Latency = rangeOf[time.Duration](f.child("latency"))
-	g.Start = rangeOf[time.Duration](f.child("start"))
-	r.checkInRun(f.child("start"), g.Start.Low)
-	if g.Start.Low < r.End() && g.Start.High > r.End() {
-		f.child("start").warnf("some nodes never start, because the run ends at %s", timeText(r.End()))
-	}
-	g.Skew = rangeOf[time.Duration](f.child("skew"))
+	g.Start = r.readStart(f.child("start"))
+	g.Skew = r.readSkew(f.child("skew"))
 	g.Regions = r.readRegions(f.child("regions"))
 	g.Shape = r.readShape(f.child("shape"), g)
 	for _, entry := range f.child("dial").entries() {
@@ -68,6 +64,23 @@ func (r *reader) readGroup(f *field, g *Group) {
 		g.Params = r.Params.With(params.changes())
 		r.validateChanged(params, g.Params)
 	}
+}
+
+func (r *reader) readStart(f *field) Range[time.Duration] {
+	start := rangeOf[time.Duration](f)
+	r.checkInRun(f, start.Low)
+	if start.High > r.End() {
+		f.warnf("some nodes may never start, because the run ends at %s", timeText(r.End()))
+	}
+	return start
+}
+
+func (r *reader) readSkew(f *field) Range[time.Duration] {
+	skew := rangeOf[time.Duration](f)
+	if skew != (Range[time.Duration]{}) && !r.origin.protocol.ReadsWallClock {
+		f.errorf("does nothing, because %s never reads a node's wall clock; remove it", r.Protocol)
+	}
+	return skew
 }
 
 // validateChanged checks constants that started from sound ones.

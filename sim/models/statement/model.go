@@ -46,6 +46,8 @@ func (Model) Protocol() scenarios.Protocol {
 		GroupKeys:  param.Declare[groupKeys](),
 		SourceKeys: param.Declare[sourceKeys](),
 		Check:      check,
+
+		ReadsWallClock: true,
 	}
 }
 
