@@ -87,7 +87,11 @@ func (s *spy) Opened(p protocol.Peer, c protocol.Conn) {
 }
 
 func (s *spy) Received(p protocol.Peer, m protocol.Message) {
-	s.note("%s sent %d", s.Name(p), m.(*flood.Message).Nonce())
+	if flooded, ok := m.(*flood.Message); ok {
+		s.note("%s sent %d", s.Name(p), flooded.Nonce())
+	} else {
+		s.note("%s sent %d bytes", s.Name(p), m.Size())
+	}
 }
 
 func (s *spy) do(f func()) {
@@ -99,8 +103,9 @@ func (s *spy) do(f func()) {
 
 func (s *spy) choose(other *spy) { s.do(func() { s.Choose(s.Add(other.config.Name, other.Addr())) }) }
 
-func (s *spy) send(p protocol.Peer, nonce uint64, size int) {
-	s.do(func() { s.Send(p, flood.NewMessage(nonce, make([]byte, size))) })
+// send writes to the first peer.
+func (s *spy) send(nonce uint64, size int) {
+	s.do(func() { s.Send(0, flood.NewMessage(nonce, make([]byte, size))) })
 }
 
 // expect demands that these are the node's next events.
@@ -150,9 +155,12 @@ func (s *spy) connect(name string) net.Conn {
 	return socket
 }
 
+// spew does not mind if the host hangs up before it has finished.
+func spew(socket net.Conn, data []byte) { _, _ = socket.Write(data) }
+
 func expectHangUp(t *testing.T, socket net.Conn) {
 	t.Helper()
-	socket.SetReadDeadline(time.Now().Add(patience))
+	_ = socket.SetReadDeadline(time.Now().Add(patience))
 	if _, err := io.Copy(io.Discard, socket); os.IsTimeout(err) {
 		t.Fatal("the host kept the connection")
 	}

@@ -46,7 +46,7 @@ func TestPeerKeepsItsNumberAcrossConnections(t *testing.T) {
 	b.do(func() { b.Disconnect(0) })
 	b.expect("closed a", "opened a as 0 in")
 	a.expect("closed b", "opened b as 0 out")
-	a.send(0, 7, 100_000)
+	a.send(7, 100_000)
 	b.expect("a sent 7")
 }
 
@@ -70,7 +70,7 @@ func TestCrossingDialsGiveOneStream(t *testing.T) {
 		dialled.Wait()
 		a.expect("opened b as 0 both")
 		b.expect("opened a as 0 both")
-		a.send(0, 1, 1)
+		a.send(1, 1)
 		b.expect("a sent 1")
 		a.stop()
 		b.stop()
@@ -129,8 +129,8 @@ func TestTimersFireOnceInOrderAtTheirLastSetting(t *testing.T) {
 func TestWritableFollowsTheReader(t *testing.T) {
 	a, b := connected(t, Config{}, Config{})
 	b.do(func() { b.Stall(true) })
-	a.send(0, 1, 1) // a stalled reader still takes one message
-	a.send(0, 2, 32<<20)
+	a.send(1, 1) // a stalled reader still takes one message
+	a.send(2, 32<<20)
 	a.do(func() {
 		if a.AwaitRoom(0, 1); a.Unsent(0) == 0 {
 			t.Error("a peer that does not read took everything")
@@ -198,7 +198,7 @@ func TestShutdownSendsWhatWasWritten(t *testing.T) {
 	a, b := connected(t, Config{}, Config{})
 	a.do(func() { a.Work(job{spy: a}, 1, time.Hour) })
 	a.connect("") // a handshake under way holds nothing up
-	a.send(0, 1, 50_000)
+	a.send(1, 50_000)
 	a.stop()
 	b.expect("a sent 1", "closed a")
 	if err := a.Do(func() {}); !errors.Is(err, ErrStopped) {

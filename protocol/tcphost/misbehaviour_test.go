@@ -14,6 +14,7 @@ import (
 	"github.com/hearsay-sim/hearsay/protocol"
 	"github.com/hearsay-sim/hearsay/protocol/flood"
 	"github.com/hearsay-sim/hearsay/protocol/scale"
+	"github.com/hearsay-sim/hearsay/protocol/specmsg/collator"
 	statement "github.com/hearsay-sim/hearsay/protocol/statement/wire"
 	txsub "github.com/hearsay-sim/hearsay/protocol/txsub/wire"
 )
@@ -22,9 +23,9 @@ const short = 300 * time.Millisecond
 
 // expectUnharmed demands that b's stream with a still works, and never closed.
 func expectUnharmed(a, b *spy) {
-	a.send(0, 1, 10)
+	a.send(1, 10)
 	b.expect("a sent 1")
-	b.send(0, 2, 10)
+	b.send(2, 10)
 	a.expect("b sent 2")
 }
 
@@ -51,8 +52,8 @@ func TestBadFrameCostsOnlyItsConnection(t *testing.T) {
 			watchDescriptors(t)
 			a, b := connected(t, Config{}, Config{Timeout: short})
 			socket := b.connect("bad")
-			if socket.Write(c.bytes); c.hangUp {
-				socket.(*net.TCPConn).CloseWrite()
+			if spew(socket, c.bytes); c.hangUp {
+				_ = socket.(*net.TCPConn).CloseWrite()
 			}
 			expectHangUp(t, socket)
 			b.expect("opened bad as 1 in", "closed bad")
@@ -88,18 +89,42 @@ func TestShutdownDoesNotWaitForPeerThatNeverReads(t *testing.T) {
 	b.stop()
 }
 
+var bundled = map[string]Config{
+	"statement": {Codec: statement.Codec{}, Hello: protocol.Hello{Version: uint16(statement.V1), Role: uint8(statement.Full)}},
+	"txsub":     {Codec: txsub.Codec{}, Hello: protocol.Hello{Version: txsub.Version}},
+	"specmsg":   {Codec: collator.Codec{}},
+}
+
+func TestEveryCodecHangsUpOnBadFrames(t *testing.T) {
+	frames := [][]byte{bytes.Repeat([]byte{0xff}, 1<<17), binary.AppendUvarint(nil, 1<<40), {100, 0, 0}}
+	for name, c := range bundled {
+		t.Run(name, func(t *testing.T) {
+			watchDescriptors(t)
+			c.Timeout = short
+			_, b := connected(t, c, c)
+			c.Name, c.RedialMin = "bad", protocol.Never
+			bad := startSpy(t, c)
+			bad.choose(b)
+			for _, frame := range frames {
+				bad.expect("opened b as 0 out")
+				bad.do(func() { bad.Send(0, protocol.Raw(frame)) })
+				b.expect("opened bad as 1 in", "closed bad") // and never "closed a"
+				bad.expect("closed b")
+				bad.do(func() { bad.Dial(0) })
+			}
+		})
+	}
+}
+
 func TestBadHandshakeNeverReachesTheNode(t *testing.T) {
-	for name, c := range map[string]Config{
-		"statement": {Codec: statement.Codec{}, Hello: protocol.Hello{Version: uint16(statement.V1), Role: uint8(statement.Full)}},
-		"txsub":     {Codec: txsub.Codec{}, Hello: protocol.Hello{Version: txsub.Version}},
-	} {
+	for name, c := range bundled {
 		t.Run(name, func(t *testing.T) {
 			watchDescriptors(t)
 			c.Name, c.MaxPeers = "b", 1
 			b := startSpy(t, c)
 			for _, name := range []string{"", "first", "second"} {
 				socket := b.connect(name)
-				socket.Write(bytes.Repeat([]byte("GET / HTTP/1.1\r\n"), 5000))
+				spew(socket, bytes.Repeat([]byte("GET / HTTP/1.1\r\n"), 5000))
 				expectHangUp(t, socket)
 				b.expectError(nil)
 			}
@@ -168,7 +193,7 @@ func (b brittle) Decode() (protocol.Message, error) {
 
 func TestCodecPanicCostsOnlyItsConnection(t *testing.T) {
 	a, b := connected(t, Config{}, Config{Codec: brittle{}})
-	b.connect("bad").Write(flood.Codec{}.Append(nil, flood.NewMessage(13, nil), protocol.Conn{}, 0))
+	spew(b.connect("bad"), flood.Codec{}.Append(nil, flood.NewMessage(13, nil), protocol.Conn{}, 0))
 	b.expect("opened bad as 1 in", "closed bad")
 	b.expectError(ErrCodecPanicked)
 	expectUnharmed(a, b)

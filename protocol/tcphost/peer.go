@@ -179,12 +179,13 @@ func (h *Host) opened(s *stream) {
 
 // ended is the last event of every connection.
 func (h *Host) ended(s *stream, why error) {
-	if s.peer == nil {
+	switch {
+	case s.peer == nil:
 		h.unlist(s)
-	} else if !s.isCurrent() {
-		return
-	} else {
+	case s.isCurrent():
 		h.Disconnect(s.peer.id)
+	default:
+		return // this end hung up
 	}
 	if !errors.Is(why, io.EOF) || !s.open {
 		h.config.OnError(s.name, why)

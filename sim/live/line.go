@@ -3,7 +3,7 @@ package live
 import (
 	"bytes"
 	"context"
-	"math/rand/v2"
+	"math/rand/v2" //nolint:depguard // the kernel decides what a chunk is, so jitter cannot repeat anyway
 	"net"
 	"sync"
 	"time"
