@@ -28,14 +28,13 @@ const (
 
 // host is the virtual [Machine] of one node or actor.
 type host struct {
-	// What every reception touches comes first.
-	worker   *engine.Worker
-	tally    *stats.Tally
-	node     protocol.Node
-	indirect bool // messages do not go straight to the node
+	// What every reception touches fills the first cache line, which ends inside
+	// the member's probe.
+	node   protocol.Node
+	port   *link.Port // nil for an actor
+	worker *engine.Worker
 	Member
 	run         *run
-	port        *link.Port // nil for an actor
 	random      rng.Stream
 	seq         uint32 // orders this host's simultaneous events
 	life        uint16 // counts crashes, so that stale events can be told
@@ -45,25 +44,26 @@ type host struct {
 	work        *workQueue
 	messageTime time.Duration
 	processing  time.Duration // when the last message received will have been processed
+	_           [16]byte      // starts each host on a cache line
 }
 
 // enter readies the host to run on a worker.
 func (h *host) enter(w *engine.Worker, t *stats.Tally) {
 	if h.worker != w {
-		h.worker, h.tally = w, t
+		h.worker = w
 		h.Use(t)
 	}
 }
 
 // catchUp follows the worker's clock, which the link may have advanced.
-func (h *host) catchUp() { h.tally.SetTime(h.worker.Now()) }
+func (h *host) catchUp() { h.Tally().SetTime(h.worker.Now()) }
 
 // handle takes every event that is not the link's.
 func (h *host) handle(ev *engine.Event) {
 	switch {
 	case ev.Kind == kindBegin:
 		h.random = h.run.nodeRandom.Fork(uint64(ev.Node))
-		h.Begin(h.run.stage, ev.Node, h, h.tally)
+		h.Begin(h.run.stage, ev.Node, h, h.Tally())
 		h.awaitCue()
 	case ev.Kind == kindCue:
 		h.PlayCue(h)

@@ -26,9 +26,9 @@ type Machine interface {
 // and its accounts. It is the part of an [Env] that no clock or network shapes,
 // so a [Machine] embeds it.
 type Member struct {
+	stage *Stage
 	chain uint64
 	stats.Probe
-	stage  *Stage
 	keys   *protocol.Interner
 	id     NodeID
 	booted bool

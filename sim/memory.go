@@ -116,8 +116,9 @@ func estimate(s *scenarios.Scenario, m Model) (total param.Bytes, largest need) 
 
 // memoryGuard stops a run before the system does.
 type memoryGuard struct {
-	limit  param.Bytes // 0 until it is needed, since finding it out takes time
-	sample [1]metrics.Sample
+	limit    param.Bytes // 0 until it is needed, since finding it out takes time
+	estimate param.Bytes
+	sample   [1]metrics.Sample
 }
 
 // smallRun fits on any machine.
@@ -125,7 +126,8 @@ const smallRun = 64 << 20
 
 func newMemoryGuard(s *scenarios.Scenario, m Model, limit param.Bytes) (*memoryGuard, error) {
 	g := &memoryGuard{limit: limit, sample: [1]metrics.Sample{{Name: "/memory/classes/heap/objects:bytes"}}}
-	if total, largest := estimate(s, m); g.exceeds(total) {
+	total, largest := estimate(s, m)
+	if g.estimate = total; g.exceeds(total) {
 		return nil, fmt.Errorf("%w: this run needs at least %d MiB and may use %d MiB; reduce %s, or raise the limit",
 			ErrMemory, total>>20, g.limit>>20, largest.reduce)
 	}

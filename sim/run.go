@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"sync"
 	"time"
+	"unsafe"
 
 	"github.com/hearsay-sim/hearsay/protocol"
 	"github.com/hearsay-sim/hearsay/scenarios"
@@ -25,6 +26,7 @@ func Run(ctx context.Context, s *scenarios.Scenario, m Model, opts ...Option) (*
 	if err != nil {
 		return nil, err
 	}
+	preferHugePages(memory.estimate)
 	stage, err := NewStage(s, m, opts...)
 	if err != nil {
 		return nil, err
@@ -61,6 +63,7 @@ func newRun(stage *Stage, memory *memoryGuard) *run {
 		Lookahead: max(min(w.Graph.MinLatency(), w.postTime)>>o.narrowing, 1),
 		Workers:   o.workers,
 		Seed:      ties.Uint64(),
+		Warm:      r.warm,
 		Pulse: func(now time.Duration) error {
 			if o.progress != nil {
 				o.progress(min(now, r.end), r.end)
@@ -83,6 +86,23 @@ func newRun(stage *Stage, memory *memoryGuard) *run {
 		r.engine.Worker(0).Schedule(NodeID(n), 0, kindBegin)
 	}
 	return r
+}
+
+// warm loads the first cache lines of each node's host, port and state machine.
+// Large runs spend most of their time waiting for memory, and otherwise they
+// would wait for each of these in turn.
+func (r *run) warm(nodes []NodeID) (sum uintptr) {
+	for _, n := range nodes {
+		sum += uintptr(r.hosts[n].chain)
+	}
+	sum += r.network.Warm(nodes)
+	for _, n := range nodes {
+		// An interface is two words, of which the second points to the value.
+		if state := (*[2]*byte)(unsafe.Pointer(&r.hosts[n].node))[1]; state != nil {
+			sum += uintptr(*state)
+		}
+	}
+	return sum
 }
 
 // handle runs a worker's events. After a failure it sees the window out, so that

@@ -33,10 +33,16 @@ func (h *host) Unsent(p protocol.Peer) int { return h.port.Unsent(h.worker, p) }
 // AwaitRoom implements [protocol.Host].
 func (h *host) AwaitRoom(p protocol.Peer, below int) { h.port.AwaitRoom(h.worker, p, below) }
 
+// Copied implements [protocol.Monitor]. The method that embedding would supply
+// copies its argument in a way that stalls the processor.
+func (h *host) Copied(c protocol.Copies) { h.CountCopies(&c) }
+
 // SetMessageTime implements [Machine].
 func (h *host) SetMessageTime(d time.Duration) {
 	h.messageTime = d
-	h.indirect = h.indirect || d > 0 || h.stage.options.wire
+	if d > 0 || h.stage.options.wire {
+		h.port.Attach(slowEndpoint{(*endpoint)(h)})
+	}
 }
 
 // endpoint is a host as its port sees it.
@@ -46,13 +52,24 @@ type endpoint host
 func (e *endpoint) Received(p protocol.Peer, m protocol.Message, size int) {
 	h := (*host)(e)
 	h.catchUp()
-	if _, raw := m.(protocol.Raw); raw || h.indirect {
+	if _, raw := m.(protocol.Raw); raw {
 		h.process(p, m, size)
 		return
 	}
 	h.witness(sawMessage, uint32(p), size)
 	h.CountReceived(size)
 	h.node.Received(p, m)
+}
+
+// slowEndpoint is the endpoint of a host whose messages take time to process, or
+// must be decoded.
+type slowEndpoint struct{ *endpoint }
+
+// Received implements [link.Endpoint].
+func (e slowEndpoint) Received(p protocol.Peer, m protocol.Message, size int) {
+	h := (*host)(e.endpoint)
+	h.catchUp()
+	h.process(p, m, size)
 }
 
 // process puts a message behind those that the node is still processing.

@@ -2,18 +2,17 @@
 // every peer but the one it came from.
 package flood
 
-import (
-	"github.com/bits-and-blooms/bitset"
-
-	"github.com/hearsay-sim/hearsay/protocol"
-)
+import "github.com/hearsay-sim/hearsay/protocol"
 
 // Node floods messages. It remembers every one it has seen.
 type Node struct {
 	protocol.Base
 	host protocol.Host
 	keys *protocol.Interner
-	seen bitset.BitSet
+	seen []uint64 // a bit for each key
+	// recent holds the complements of the last keys seen. Nearly all duplicates
+	// are of those, and are told from the node's own cache line.
+	recent [4]protocol.Key
 }
 
 // New returns a node that has seen nothing.
@@ -21,29 +20,35 @@ func New(host protocol.Host) *Node { return &Node{host: host, keys: host.Keys()}
 
 // Publish floods a message of this node's own.
 func (n *Node) Publish(m *Message) {
-	if !n.Hold(m) {
+	if n.firstSight(n.keys.Key(m.id)) {
 		n.host.Broadcast(m, protocol.NoPeer)
 	}
 }
 
-// Hold marks a message as seen without sending it, and says whether it already was.
-func (n *Node) Hold(m *Message) bool {
-	key := uint(n.keys.Key(m.id))
-	seen := n.seen.Test(key)
-	n.seen.Set(key)
-	return seen
-}
+// Hold marks a message as seen without sending it.
+func (n *Node) Hold(m *Message) { n.firstSight(n.keys.Key(m.id)) }
 
 // Received implements [protocol.Node].
 func (n *Node) Received(from protocol.Peer, message protocol.Message) {
 	m := message.(*Message)
 	key := n.keys.Key(m.id)
-	if n.seen.Test(uint(key)) {
+	if n.recent[key%4] == ^key || !n.firstSight(key) {
 		n.host.Copied(protocol.Copies{Received: 1, ReceivedBytes: m.dataLen, Duplicate: 1, DuplicateBytes: m.dataLen})
 		return
 	}
-	n.seen.Set(uint(key))
 	n.host.Copied(protocol.Copies{Received: 1, ReceivedBytes: m.dataLen})
 	n.host.Accepted(key, from)
 	n.host.Broadcast(m, from)
+}
+
+// firstSight marks a key as seen, and says whether it was new.
+func (n *Node) firstSight(key protocol.Key) bool {
+	word, bit := int(key/64), uint64(1)<<(key%64)
+	if word >= len(n.seen) {
+		n.seen = append(n.seen, make([]uint64, word+1-len(n.seen))...)
+	}
+	isNew := n.seen[word]&bit == 0
+	n.seen[word] |= bit
+	n.recent[key%4] = ^key
+	return isNew
 }

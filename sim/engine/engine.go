@@ -19,6 +19,9 @@ type Config struct {
 	// Pulse, if set, is called between windows some tens of times a second of
 	// real time, with the time reached. An error from it ends the run.
 	Pulse func(now Time) error
+	// Warm, if set, is told which nodes a worker is about to run. It should load
+	// their state, so that the cache misses overlap, and return any sum of it.
+	Warm func(nodes []NodeID) uintptr
 }
 
 // Handler handles events until [Worker.Next] returns nil.
@@ -30,6 +33,7 @@ type Engine struct {
 	workers []*Worker
 	pulse   func(Time) error
 	barrier func() error
+	warm    func([]NodeID) uintptr
 	window  int64
 	end     Time
 	stopped atomic.Bool
@@ -42,7 +46,7 @@ func New(c Config) *Engine {
 		panic("engine: the lookahead must be positive")
 	}
 	c.Nodes = max(c.Nodes, 1)
-	e := &Engine{geometry: newGeometry(c), pulse: c.Pulse, window: -1}
+	e := &Engine{geometry: newGeometry(c), pulse: c.Pulse, warm: c.Warm, window: -1}
 	lanes := 1 << e.laneBits
 	count := min(max(c.Workers, 1), lanes)
 	for i := range count {

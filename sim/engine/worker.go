@@ -5,17 +5,25 @@ import (
 	"math"
 )
 
+const (
+	batchLen  = 64
+	outboxLen = 256
+)
+
 // Worker hands out events and takes new ones. A handler uses only the worker it
 // was given, and only the state of the node whose event it is handling.
 type Worker struct {
 	geometry
-	now     Time
-	node    NodeID
-	window  int64
-	end     Time // of the window, exclusive
-	order   []entry
-	cursor  int
-	soonest Time // the earliest of the local events, or end
+	now    Time
+	node   NodeID
+	window int64
+	end    Time // of the window, exclusive
+	order  []entry
+	cursor int
+	limit  int // of the current batch
+	// posted counts the events in the outbox. It has room only while a lane is held.
+	posted, outboxRoom uint
+	soonest            Time // the earliest of the local events, or end
 
 	// What the current node schedules for itself inside the window. The caller
 	// fills an event in after Schedule, so it is fresh until the next call of Next.
@@ -32,6 +40,9 @@ type Worker struct {
 	home    uint64   // the lanes that this worker prefers, to keep them in its cache
 	solo    uint64   // the lanes left, in a window that it runs alone
 	claimed bool     // it holds a lane of a shared window
+	outbox  [outboxLen]Event
+	batch   [batchLen]NodeID
+	warmth  uintptr
 	_       [64]byte // keeps the next allocation off these cache lines
 }
 
@@ -41,20 +52,46 @@ func (w *Worker) Index() int { return w.index }
 // Now is the current node's time.
 func (w *Worker) Now() Time { return w.now }
 
+// Keep takes the sum of loads that only warm the cache, which the compiler would
+// otherwise drop.
+func (w *Worker) Keep(sum uintptr) { w.warmth += sum }
+
 // Stop ends the run once the current window is over.
 func (w *Worker) Stop() { w.engine.stopped.Store(true) }
 
 // Schedule adds an event and returns it, to be filled in before the next call of
 // Next. Another node's event must be at least the lookahead away.
 func (w *Worker) Schedule(node NodeID, at Time, kind Kind) *Event {
-	window := int64(at) >> (w.widthBits & 63)
-	if uint64(window-w.window-1) >= slots-1 {
+	var ev *Event
+	switch window := int64(at) >> (w.widthBits & 63); {
+	case uint64(window-w.window-1) >= slots-1:
 		return w.scheduleOffWheel(node, at, kind)
+	case w.posted < w.outboxRoom:
+		ev = &w.outbox[w.posted%outboxLen]
+		w.posted++
+	default:
+		ev = w.place(node, window)
 	}
-	ev := w.place(node, window)
 	*ev = Event{}
 	ev.At, ev.Node, ev.Kind = at, node, kind
 	return ev
+}
+
+// emptyOutbox moves events to their buckets. Each is likely to miss the cache,
+// and in a loop this tight the processor waits for many of them at once.
+func (w *Worker) emptyOutbox() {
+	buckets, g := w.buckets, w.geometry
+	for i := range w.outbox[:w.posted] {
+		ev := &w.outbox[i]
+		slot, lane := uint(ev.At>>(g.widthBits&63))%slots, g.laneOf(ev.Node)
+		b := &buckets[slot<<(g.laneBits&63)|lane]
+		if b.room == 0 {
+			w.grow(b, slot, lane)
+		}
+		b.room--
+		b.newest.events[b.room] = *ev
+	}
+	w.posted = 0
 }
 
 func (w *Worker) place(node NodeID, window int64) *Event {
@@ -116,10 +153,8 @@ func (w *Worker) Next() *Event {
 			return ev
 		}
 	}
-	for w.cursor == len(w.order) {
-		if !w.nextLane() {
-			return nil
-		}
+	if w.cursor == w.limit && !w.nextBatch() {
+		return nil
 	}
 	ev := w.order[w.cursor].ev
 	w.cursor++
@@ -147,6 +182,26 @@ func (w *Worker) nextLocal() *Event {
 		w.soonest = w.local[0].ev.At
 	}
 	return w.current
+}
+
+// nextBatch lets the next few events out, once their nodes are in the cache.
+func (w *Worker) nextBatch() bool {
+	w.emptyOutbox()
+	for w.cursor == len(w.order) {
+		if !w.nextLane() {
+			w.outboxRoom = 0
+			return false
+		}
+	}
+	w.limit, w.outboxRoom = min(w.cursor+batchLen, len(w.order)), outboxLen
+	if warm := w.engine.warm; warm != nil && w.limit-w.cursor > 2 {
+		nodes := w.batch[:w.limit-w.cursor]
+		for i, e := range w.order[w.cursor:w.limit] {
+			nodes[i] = e.ev.Node
+		}
+		w.Keep(warm(nodes))
+	}
+	return true
 }
 
 // nextLane gives back the finished lane and loads another, if any is left.
@@ -181,7 +236,7 @@ func (w *Worker) load(lane uint) {
 	if w.end&(1<<w.widthBits-1) != 0 {
 		w.holdBack()
 	}
-	w.order, w.cursor = w.sort(), 0
+	w.order, w.cursor, w.limit = w.sort(), 0, 0
 }
 
 // holdBack keeps for a later run what lies past the end of a window cut short.

@@ -18,13 +18,16 @@ type Port struct {
 	uniform           bool // latencies are constant: there is no jitter and no fault
 	hasStreams        bool // some connection has left the common case
 	traced            bool
-	seq               uint32 // orders this port's simultaneous events
-	firstReassembling uint32 // a copy of the first 32 connections' flag
-	down, up          lane
+	firstReassembling uint16 // a copy of the first 16 connections' flag
+	down              lane
 
+	// Then what sending does.
 	conns   []conn
+	seq     uint32 // orders this port's simultaneous events
+	id      NodeID
 	sent    int64
-	grace   Time     // on ideal, the uplink takes messages this far ahead
+	grace   Time // on ideal, the uplink takes messages this far ahead
+	up      lane
 	senders []sender // by peer; none on ideal
 	random  rng.Stream
 	net     *Network
@@ -33,10 +36,10 @@ type Port struct {
 	streams []*stream  // by peer; made on first use
 	added   map[NodeID]addition
 	lost    int64
-	id      NodeID
 	life    uint32 // counts crashes
 	running bool
 	stalled bool
+	_       [40]byte // starts each port on a cache line
 }
 
 type connState uint8
@@ -122,6 +125,7 @@ func (p *Port) Send(w *engine.Worker, peer Peer, msg protocol.Message, size int)
 // Broadcast sends a message to every open peer but one, which may be
 // protocol.NoPeer, and returns the number of copies.
 func (p *Port) Broadcast(w *engine.Worker, msg protocol.Message, size int, except Peer) (copies int) {
+	w.Keep(p.warmPeers())
 	if p.fitsAtOnce(w.Now(), size) {
 		return p.broadcastAtOnce(w, msg, size, except)
 	}
@@ -131,6 +135,19 @@ func (p *Port) Broadcast(w *engine.Worker, msg protocol.Message, size int, excep
 		}
 	}
 	return copies
+}
+
+// warmPeers loads the state of all connections at once, rather than miss the
+// cache for each in turn.
+func (p *Port) warmPeers() uintptr {
+	sum := uintptr(p.sent)
+	for i := 0; i < len(p.conns); i += 2 {
+		sum += uintptr(p.conns[i].remote)
+	}
+	for i := range p.senders {
+		sum += uintptr(p.senders[i].count)
+	}
+	return sum
 }
 
 // Unsent counts the bytes written to peer that the transport has yet to take.

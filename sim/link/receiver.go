@@ -119,7 +119,7 @@ func (p *Port) reassemble(w *engine.Worker, ev *engine.Event, done Time, missing
 
 // isReassembling spares most arrivals a cache miss on their connection.
 func (p *Port) isReassembling(peer Peer) bool {
-	if peer < 32 {
+	if peer < 16 {
 		return p.firstReassembling>>peer&1 != 0
 	}
 	return p.conns[peer].flags&reassembling != 0

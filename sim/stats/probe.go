@@ -22,10 +22,14 @@ type Probe struct {
 	up     bool
 	levels []*level
 	busy   []time.Duration // by segment
+	down   []Window
 }
 
 // Use directs the probe's reports to t.
 func (p *Probe) Use(t *Tally) { p.tally = t }
+
+// Tally returns the tally that the probe is using.
+func (p *Probe) Tally() *Tally { return p.tally }
 
 func (p *Probe) current() *[commonColumns]int64 {
 	return (*[commonColumns]int64)(p.tally.current[p.row:])
@@ -50,7 +54,10 @@ func (p *Probe) Dropped(b protocol.Budget, n int64) {
 }
 
 // Copied implements [protocol.Monitor].
-func (p *Probe) Copied(c protocol.Copies) {
+func (p *Probe) Copied(c protocol.Copies) { p.CountCopies(&c) }
+
+// CountCopies is Copied for callers that cannot afford to copy its argument.
+func (p *Probe) CountCopies(c *protocol.Copies) {
 	row := p.current()
 	row[colCopies] += int64(c.Received)
 	row[colDuplicates] += int64(c.Duplicate)
@@ -135,7 +142,7 @@ func (p *Probe) WentDown() {
 
 func (p *Probe) endAbsence() {
 	if t := p.tally; !p.up && p.since < t.now {
-		t.absences = append(t.absences, absence{int(p.group), Window{p.since, t.now}})
+		p.down = append(p.down, Window{p.since, t.now})
 	}
 }
 
@@ -147,12 +154,15 @@ func (p *Probe) Finish(superseded func(item ItemID, upSince time.Duration) bool,
 	p.endAbsence()
 	p.emptyLevels()
 	p.countUndelivered(superseded, missing)
+	for _, w := range p.down {
+		t.absences = append(t.absences, absence{int(p.group), w})
+	}
 	if p.busy != nil {
-		t.spells = append(t.spells, spell{int(p.group), stateBusy, p.busy})
+		t.spells = append(t.spells, spell{int(p.group), stateBusy, p.busy, p.down})
 	}
 	for b, l := range p.levels {
 		if l != nil && l.fullTime != nil {
-			t.spells = append(t.spells, spell{int(p.group), b, l.fullTime})
+			t.spells = append(t.spells, spell{int(p.group), b, l.fullTime, nil})
 		}
 	}
 }

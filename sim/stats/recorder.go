@@ -87,6 +87,7 @@ type Tally struct {
 type spell struct {
 	group, state int
 	times        []time.Duration
+	down         []Window // when the node was, if the state is being busy
 }
 
 // stateBusy is the state of working. The others are a budget's being full.

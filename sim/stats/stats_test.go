@@ -124,7 +124,7 @@ func TestMeansLeaveOutTheTimeThatANodeIsDown(t *testing.T) {
 	r.at(4 * second).WentDown()
 	r.finish()
 	r.expect(t, stats.WholeRun, stats.Figures{
-		"traffic.up_peak": 8000, "traffic.up_mean": 2000, "traffic.up_load": 0.5, "work.load": 0.1, "work.load_mean": 0.25,
+		"traffic.up_peak": 8000, "traffic.up_mean": 2000, "traffic.up_load": 0.5, "work.load": 0.25, "work.load_mean": 0.25,
 	})
 }
 

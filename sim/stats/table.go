@@ -177,16 +177,14 @@ func (t *table) addTraffic() {
 }
 
 func (t *table) addNodes() {
-	t.add("work.load", param.UnitRatio, param.Higher, "The share of the time under load for which the busiest node's workers were busy.",
+	t.add("work.load", param.UnitRatio, param.Higher, "The share of its time, up and under load, for which the busiest node's workers were busy.",
 		func(v *view) (float64, bool) {
-			busiest, _ := v.spent(stateBusy)
-			load, ok := quotient(float64(busiest), float64(v.underLoad().length()))
-			return min(load, 1), ok
+			busiest, _ := v.workLoad()
+			return busiest, true
 		})
 	t.add("work.load_mean", param.UnitRatio, param.Higher, "The same for the mean node.", func(v *view) (float64, bool) {
-		_, total := v.spent(stateBusy)
-		load, ok := quotient(total, v.underLoad().nodeSeconds())
-		return min(load, 1), ok
+		_, mean := v.workLoad()
+		return mean, true
 	})
 	t.add("nodes.count", param.UnitCount, param.Neither, "Nodes.", func(v *view) (float64, bool) { return float64(v.nodes()), true })
 	t.addColumn("items.published", param.UnitCount, param.Neither, "Items published or preloaded, under the publisher's group.", colPublished)
@@ -203,7 +201,10 @@ func (t *table) addBound(bound param.Bound, b, column int) {
 	t.addColumn(bound.Name+".share", param.UnitRatio, param.Higher, "That peak over the limit.", column+budgetShare)
 	t.add(bound.Name+".full_time", param.UnitDuration, param.Higher, "The longest that any node spent at the limit.",
 		func(v *view) (float64, bool) {
-			longest, _ := v.spent(b)
+			var longest time.Duration
+			for _, full := range v.spent(b) {
+				longest = max(longest, full)
+			}
 			return float64(longest) / 1e9, true
 		})
 	t.addColumn(bound.Name+".dropped", param.UnitCount, param.Higher, "All that was dropped for want of room.", column+budgetDropped)

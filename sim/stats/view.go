@@ -1,6 +1,7 @@
 package stats
 
 import (
+	"iter"
 	"math"
 	"slices"
 	"time"
@@ -89,36 +90,70 @@ func (v *view) length() time.Duration { return v.overlap(WholeRun) }
 
 // nodeSeconds is the time that nodes were up, all added together.
 func (v *view) nodeSeconds() float64 {
-	// Whole seconds and the rest are summed apart, to be exact in any order.
-	seconds, rest := int64(v.nodes())*int64(v.length()/time.Second), int64(v.nodes())*int64(v.length()%time.Second)
+	var up exactSum
+	up.add(v.nodes(), v.length())
 	for _, t := range v.tallies {
 		for _, a := range t.absences {
-			if down := v.overlap(a.Window); v.covers(a.group) {
-				seconds, rest = seconds-int64(down/time.Second), rest-int64(down%time.Second)
+			if v.covers(a.group) {
+				up.add(-1, v.overlap(a.Window))
 			}
 		}
 	}
-	return float64(seconds) + float64(rest)/1e9
+	return up.seconds()
 }
 
-// spent returns the longest that any node was in a state, and the total in seconds.
-func (v *view) spent(state int) (longest time.Duration, total float64) {
+// spent yields each node that was ever in a state, with the time it spent in it.
+func (v *view) spent(state int) iter.Seq2[*spell, time.Duration] {
 	from, to := v.segments.within(v.window)
-	var seconds, rest int64
-	for _, t := range v.tallies {
-		for _, s := range t.spells {
-			if s.state != state || !v.covers(s.group) {
-				continue
+	return func(yield func(*spell, time.Duration) bool) {
+		for _, t := range v.tallies {
+			for i := range t.spells {
+				s := &t.spells[i]
+				if s.state != state || !v.covers(s.group) {
+					continue
+				}
+				var sum time.Duration
+				for _, d := range s.times[from:to] {
+					sum += d
+				}
+				if !yield(s, sum) {
+					return
+				}
 			}
-			var sum time.Duration
-			for _, d := range s.times[from:to] {
-				sum += d
-			}
-			longest, seconds, rest = max(longest, sum), seconds+int64(sum/time.Second), rest+int64(sum%time.Second)
 		}
 	}
-	return longest, float64(seconds) + float64(rest)/1e9
 }
+
+// workLoad returns the share of their time up and under load for which the
+// busiest node and the mean node were busy.
+func (v *view) workLoad() (busiest, mean float64) {
+	loaded := v.underLoad()
+	var total exactSum
+	for s, busy := range v.spent(stateBusy) {
+		up := loaded.length()
+		for _, w := range s.down {
+			up -= loaded.overlap(w)
+		}
+		if busy = min(busy, up); busy > 0 {
+			busiest = max(busiest, float64(busy)/float64(up))
+			total.add(1, busy)
+		}
+	}
+	if busiest == 0 {
+		return 0, 0
+	}
+	return busiest, total.seconds() / loaded.nodeSeconds()
+}
+
+// exactSum adds up times without overflow, and with the same result in any order.
+type exactSum struct{ whole, rest int64 }
+
+func (s *exactSum) add(times int, d time.Duration) {
+	s.whole += int64(times) * int64(d/time.Second)
+	s.rest += int64(times) * int64(d%time.Second)
+}
+
+func (s *exactSum) seconds() float64 { return float64(s.whole) + float64(s.rest)/1e9 }
 
 func (v *view) samples(distribution int) []int64 {
 	return v.row[v.sample(distribution):][:sampleColumns]

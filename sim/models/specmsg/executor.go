@@ -318,4 +318,3 @@ func (e *executor) Finish() {
 		}
 	}
 }
-
