@@ -269,3 +269,34 @@ func TestG51_ALightClient(t *testing.T) {
 	s.openAs(cyd, wire.Full, wire.V1)
 	s.expectSent(cyd, statements{offline})
 }
+
+func TestG29_G39_TheFloorHoldsForAPeerWithAFilter(t *testing.T) {
+	s := newStage(t, "affinity_interval=500ms")
+	s.openAs(ann, wire.Light, wire.V2)
+	s.receiveFilter(ann, 1)
+	recent := s.submit(s.draft(topic(1)))
+	s.wait(2 * sec)
+	s.expectSent(ann, recent)
+}
+
+func TestG20_G41_ASyncWaitsWithoutAStreamAndLeavesTheQueueAtTheClose(t *testing.T) {
+	s := newStage(t, "statements_per_second=1")
+	held := s.load(s.drafts(6)...)
+	s.open(ann)
+	s.receive(ann, held...) // banned, with Closed yet to come
+	s.wait(20 * ms)
+	s.expectSent(ann)
+	s.expect("send_failures.no_sink", 2)
+	s.node.Closed(ann)
+	s.wait(sec)
+	s.expect("initial_sync_bursts", 2)
+}
+
+func TestG41_GapsBeforeTheWatermarkCostNoBurst(t *testing.T) {
+	s := newStage(t, "initial_sync_scan_limit=1")
+	s.load(s.draft(), s.draft(channel(1)))
+	s.open(ann)
+	s.submit(s.draft(channel(1)))
+	s.wait(100 * ms)
+	s.expect("initial_sync_bursts", 2)
+}

@@ -264,3 +264,28 @@ func TestG35_ASyncReservesPartOfTheBudget(t *testing.T) {
 	s.tick()
 	s.expectSent(bob, next)
 }
+
+func TestG29_ASupplierIsLeftOutEvenIfItsChunkIsPackedAfterTheTick(t *testing.T) {
+	for _, filtered := range []bool{false, true} {
+		s, taken, waiting := blocked(t)
+		want := append(each(taken), waiting)
+		if filtered {
+			s.receiveFilter(ann)
+			s.tick()
+		}
+		s.receive(ann, s.draft())
+		s.wait(sec)
+		s.node.SetMajorSync(true) // which holds back the filter's sync
+		s.drainAnn()
+		s.expectSent(ann, want...)
+	}
+}
+
+func TestG37_ParkedPeersGoBeforeTheOneWhoseSendEnded(t *testing.T) {
+	s := newStage(t, small, "max_send_in_flight_bytes=1B", "initial_sync_reserved_bytes=0B")
+	s.open(ann, bob)
+	all := s.submit(s.drafts(2, sized(600))...)
+	s.tick()
+	s.expect("parked", 3) // they take turns
+	s.expectSent(bob, each(all)...)
+}

@@ -6,6 +6,7 @@ import (
 	"testing"
 
 	"github.com/hearsay-sim/hearsay/protocol"
+	"github.com/hearsay-sim/hearsay/protocol/statement/record"
 	"github.com/hearsay-sim/hearsay/protocol/statement/wire"
 )
 
@@ -169,7 +170,7 @@ func TestG63_G65_ReputationOutlivesAStreamWhoseCloseCostsAfterTheBackoff(t *test
 	s.expectReputation(ann, 240-5-256)
 }
 
-func TestG52_G53_G54_MajorSyncDiscardsAndThenReconnectsOnePeer(t *testing.T) {
+func TestG17_G52_G53_G54_MajorSyncDiscardsAndThenReconnectsOnePeer(t *testing.T) {
 	s := newStage(t)
 	s.open(ann, bob)
 	s.node.SetMajorSync(true)
@@ -220,4 +221,12 @@ func TestG52_BurstsWaitButValidationsGoOn(t *testing.T) {
 	s.node.SetMajorSync(false)
 	s.wait(2 * sec)
 	s.expectSent(ann, held) // and not the new one: its suppliers were kept
+}
+
+func TestG13_ABatchOfTooManyStatementsIsABadMessage(t *testing.T) {
+	s := newStage(t, small) // room for nine that have proofs
+	s.open(ann)
+	s.receive(ann, slices.Repeat(statements{record.New(record.Fields{})}, 10)...)
+	s.expect("bad_messages", 1)
+	s.expect("statements_received", 0)
 }

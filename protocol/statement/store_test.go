@@ -148,3 +148,11 @@ func TestG62_TheSweepWorksThroughAccountsOverTheirAllowance(t *testing.T) {
 	}
 	s.check(s.has(ours[3]) && s.has(theirs[1]), "each keeps its highest")
 }
+
+func TestG62_TheAllowancePassLeavesExpiredStatementsToTheNextSweep(t *testing.T) {
+	s := newStage(t)
+	all := s.submit(s.draft(expiring(31)), s.draft())
+	s.node.Configure(configOf(t, "allowance_count=1"))
+	s.wait(31 * sec)
+	s.check(s.has(all[0]) && s.has(all[1]), "both stay")
+}
