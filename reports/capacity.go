@@ -61,14 +61,13 @@ func (r capacityReport) causes() []string {
 			exhausted = append(exhausted, resource.Name)
 		}
 	}
-	resource := "No link, worker or budget ran out, so the expectation alone sets the limit."
+	resource := "No link, worker or budget ran out."
 	switch {
-	case len(exhausted) > 1:
-		resource = fmt.Sprintf("What ran out is %s, and behind it %s.", exhausted[0], inWords(exhausted[1:]))
-	case len(exhausted) == 1:
-		resource = fmt.Sprintf("What ran out is %s.", exhausted[0])
-	case len(r.Failing.Backlogs) > 0:
-		resource = "No link, worker or budget was found to be exhausted."
+	case exhausted != nil:
+		resource = "What ran out: " + inWords(exhausted) + "."
+	case len(r.Failing.Resources) > 0:
+		busiest := r.Failing.Resources[0]
+		resource += fmt.Sprintf(" The most used is %s, at %s.", busiest.Name, Format(float64(busiest.Share), param.UnitRatio))
 	}
 	return []string{fmt.Sprintf("At %s, over %s, %s.", r.Failing.Text, runLength(r.Failing), strings.Join(faults(r.Failing), "; ")), resource}
 }

@@ -44,7 +44,10 @@ func comparisonFindings(c *study.Comparison) []string {
 	identical, recorded := 0, 0
 	for _, each := range c.Cases {
 		for _, fault := range caseFaults(each) {
-			findings = append(findings, each.Name+": "+fault)
+			if len(c.Cases) > 1 {
+				fault = each.Name + ": " + fault
+			}
+			findings = append(findings, fault)
 		}
 		if each.Identical {
 			identical++
@@ -113,7 +116,7 @@ func caseBlocks(c *study.Case) []Block {
 	if len(moved) > movedMax {
 		others.Note = fmt.Sprintf("These moved most, of %d. The JSON result has them all.", len(moved))
 	}
-	return []Block{edits, changeTable("", "before", "after", c.Tested), changeChart(c.Tested), others, checksTable(c.Checks)}
+	return []Block{edits, changeTable("Tested metrics", "before", "after", c.Tested), changeChart(c.Tested), others, checksTable(c.Checks)}
 }
 
 // size is a change as a share of the old value.

@@ -56,7 +56,7 @@ func (r sweepReport) findings() []string {
 		measured := slices.DeleteFunc(slices.Clone(done), func(p study.SurveyPoint) bool { return p.Estimate(m.Name).N == 0 })
 		byMean := func(a, b study.SurveyPoint) int { return cmp.Compare(a.Estimate(m.Name).Mean, b.Estimate(m.Name).Mean) }
 		low, high := slices.MinFunc(measured, byMean), slices.MaxFunc(measured, byMean)
-		findings = append(findings, fmt.Sprintf("%s goes from %s at %s to %s at %s.", m.Name,
+		findings = append(findings, fmt.Sprintf("%s goes from %s (at %s) to %s (at %s).", m.Name,
 			meanCell(low.Estimate(m.Name), m.Unit).Text, low.Settings, meanCell(high.Estimate(m.Name), m.Unit).Text, high.Settings))
 	}
 	if len(done) > 1 && len(r.varying) == 0 {

@@ -32,7 +32,7 @@ func (a *app) capacityCommand() *cobra.Command {
 	p.register(a, cmd, 3)
 	p.registerVary(cmd, "search `PATH=LOW..HIGH`, then :log or :linear")
 	shareFlag(cmd, &p.spec.Precision, "precision", 0.02, "close in on the limit to within this `SHARE`")
-	cmd.Flags().IntVar(&p.spec.Longer, "longer", 16, "confirm on runs up to `N` times as long as the scenario's duration")
+	cmd.Flags().IntVar(&p.spec.Longer, "longer", 0, "confirm on runs up to `N` times the scenario's duration (default: 16, or 64 if runs are small)")
 	return cmd
 }
 
@@ -49,7 +49,11 @@ func (p *planner) run(cmd *cobra.Command, name string) error {
 	if err != nil {
 		return p.explain(err)
 	}
-	origin := p.origin("capacity", subject, "--precision", percent(p.spec.Precision), "--longer", strconv.Itoa(p.spec.Longer))
+	words := []string{"--precision", percent(p.spec.Precision)}
+	if p.spec.Longer > 0 {
+		words = append(words, "--longer", strconv.Itoa(p.spec.Longer))
+	}
+	origin := p.origin("capacity", subject, words...)
 	if err := p.out.write(cmd, result, reports.Study(result, origin)); err != nil || result.Finding != study.NothingHolds {
 		return err
 	}

@@ -15,8 +15,8 @@ import (
 )
 
 const (
-	// growthMin is how much higher a backlog must stand in the last third of a run
-	// than in the middle third. A steady queue gives 1, a queue at exactly its
+	// growthMin is how much higher a backlog must stand in each third of a run than
+	// in the one before. In the last, a steady queue gives 1, a queue at exactly its
 	// capacity about 1.3, and an overloaded one tends to 5/3.
 	growthMin = 1.25
 	// saturated is the share of a resource above which it counts as used up.
@@ -38,7 +38,7 @@ type Backlog struct {
 type Resource struct {
 	Name  string       `json:"name"`
 	Share stats.Figure `json:"share"`
-	// Exhausted is set if it was saturated, dropped something or kept filling.
+	// Exhausted is set if it was saturated or often full, dropped something, or kept filling.
 	Exhausted bool `json:"exhausted"`
 }
 
@@ -115,11 +115,12 @@ func (c course) over(i, n int, unit param.Unit) float64 {
 	}))
 }
 
-// grows tells a trend from a passing hump: the figure must be well up, must not
-// come back down anywhere in the last third, and must rise on most seeds.
+// grows tells a trend from a passing hump. The figure must be well up in each
+// third, stay up throughout the last, and on most seeds rise and never be back
+// where it began.
 func (c course) grows(unit param.Unit) bool {
-	middle := c.over(1, 3, unit)
-	if middle == 0 && unit == param.UnitDuration || c.over(2, 3, unit) < growthMin*middle {
+	first, middle, last := c.over(0, 3, unit), c.over(1, 3, unit), c.over(2, 3, unit)
+	if middle == 0 && unit == param.UnitDuration || middle < growthMin*first || last < growthMin*middle {
 		return false
 	}
 	for ninth := 6; ninth < 9; ninth++ {
@@ -129,11 +130,22 @@ func (c course) grows(unit param.Unit) bool {
 	}
 	rising := 0
 	for i := range c {
-		if one := c[i : i+1]; one.over(2, 3, unit) > one.over(1, 3, unit) {
+		if one := c[i : i+1]; one.over(2, 3, unit) > one.over(1, 3, unit) && !one.returnsTo(first, unit) {
 			rising++
 		}
 	}
 	return 2*rising > len(c)
+}
+
+// returnsTo says whether the figure is ever below a level in the last third, as a
+// queue that can keep up is from time to time.
+func (c course) returnsTo(level float64, unit param.Unit) bool {
+	for bins, bin := len(c[0]), 2*len(c[0])/3; bin < bins; bin++ {
+		if now := c.over(bin, bins, unit); now < level && (now > 0 || unit != param.UnitDuration) {
+			return true
+		}
+	}
+	return false
 }
 
 func (h history) backlogs(q queues) []Backlog {
@@ -176,15 +188,21 @@ func (h history) resources(backlogs []Backlog) []Resource {
 	add("validation", float64(samples.Estimate("work.load").Mean), false)
 	add("uplink", use("traffic.up_load"), false)
 	add("downlink", use("traffic.down_load"), false)
-	hardware := len(all)
+	hardware, filling := len(all), map[string]int{}
 	for _, m := range h.catalogue {
-		if budget, ok := budgetOf(m.Name); ok {
-			filling := slices.ContainsFunc(backlogs, func(b Backlog) bool { return b.Name == m.Name })
-			add(strings.ReplaceAll(budget, "_", " "), use("budget."+budget+".share"), filling || samples.Estimate("budget."+budget+".dropped").Mean > 0)
+		budget, ok := budgetOf(m.Name)
+		if !ok {
+			continue
 		}
+		name, prefix := strings.ReplaceAll(budget, "_", " "), "budget."+budget
+		if slices.ContainsFunc(backlogs, func(b Backlog) bool { return b.Name == m.Name }) {
+			filling[name] = 1
+		}
+		oftenFull := float64(samples.Estimate(prefix+".full_time").Mean) >= h.duration.Seconds()/4
+		add(name, use(prefix+".share"), filling[name] > 0 || oftenFull || samples.Estimate(prefix+".dropped").Mean > 0)
 	}
 	byShare := func(a, b Resource) int { return cmp.Compare(b.Share, a.Share) }
-	slices.SortStableFunc(all[hardware:], byShare)
+	slices.SortStableFunc(all[hardware:], func(a, b Resource) int { return cmp.Or(filling[a.Name]-filling[b.Name], byShare(a, b)) })
 	exhausted := slices.DeleteFunc(slices.Clone(all), func(r Resource) bool { return !r.Exhausted })
 	rest := slices.DeleteFunc(all, func(r Resource) bool { return r.Exhausted })
 	slices.SortStableFunc(rest, byShare)

@@ -27,6 +27,10 @@ const (
 	stretchFactor = 4
 	// settled is the change in the limit below which a longer run has confirmed it.
 	settled = 0.05
+	// Unless told otherwise, a search stretches a scenario up to longerUsual times,
+	// and once more if that takes no more than cheap messages and copies a run.
+	longerUsual = 16
+	cheap       = 4e6
 )
 
 // CapacitySpec describes the search for a limit.
@@ -37,6 +41,7 @@ type CapacitySpec struct {
 	// fails, as a share of the value.
 	Precision float64
 	// Longer is the most times its own duration for which the scenario may be run.
+	// Zero chooses by what a run costs.
 	Longer int
 }
 
@@ -88,6 +93,9 @@ type Level struct {
 	Backlogs  []Backlog                 `json:"backlogs,omitempty"`
 	Resources []Resource                `json:"resources"`
 	Metrics   map[string]infer.Estimate `json:"metrics"`
+
+	// cost counts the messages and copies of one run.
+	cost float64
 }
 
 // expectOnly, as a stretch, judges a value by the expectations and not by backlogs.
@@ -146,7 +154,7 @@ func (spec CapacitySpec) validate(s *scenarios.Scenario) error {
 		return refuse("%s has no expect, so nothing can fail; add one, or pass --set 'expect=[delivery.ratio >= 99.9%%, latency.p99 < 5s]'", s.Name)
 	case spec.Precision <= 0 || spec.Precision >= 1:
 		return refuse("--precision must be above 0%% and below 100%%")
-	case spec.Longer < 1 || spec.Longer > MaxLonger:
+	case spec.Longer < 0 || spec.Longer > MaxLonger:
 		return refuse("--longer %d: give a number from 1 to %d", spec.Longer, MaxLonger)
 	}
 	return nil
@@ -213,16 +221,25 @@ func (c *capacitySearch) stretches() []int {
 		return nil
 	}
 	var all []int
-	for n := stretchFactor; n < c.spec.Longer; n *= stretchFactor {
+	longest := cmp.Or(c.spec.Longer, longerUsual*stretchFactor)
+	for n := stretchFactor; n < longest; n *= stretchFactor {
 		all = append(all, n)
 	}
-	return append(all, c.spec.Longer)
+	return append(all, longest)
+}
+
+// affords says whether a value may be run at a stretch.
+func (c *capacitySearch) affords(t float64, stretch int) bool {
+	return c.spec.Longer > 0 || stretch <= longerUsual || c.level(t, 1).cost*float64(stretch) <= cheap
 }
 
 // searchBacklogs looks for a limit in a range where short runs meet every expectation.
 func (c *capacitySearch) searchBacklogs(ctx context.Context, stretches []int) error {
 	last := 1
 	for i, stretch := range stretches {
+		if !c.affords(0, stretch) || !c.affords(1, stretch) {
+			break
+		}
 		if err := c.measure(ctx, stretch, 0, 1); err != nil {
 			return err
 		}
@@ -247,6 +264,9 @@ func (c *capacitySearch) confirm(ctx context.Context, b, bounds bracket, stretch
 	c.FailsHigh = bounds.fails > bounds.holds
 	last, moved := 1, false
 	for _, stretch := range stretches {
+		if !c.affords(b.holds, stretch) {
+			break
+		}
 		next, err := c.relocate(ctx, b, bounds, stretch)
 		if isBadInput(err) && last > 1 {
 			c.Warnings = append(c.Warnings, fmt.Sprintf("A run %d times as long was refused: %v", stretch, err))
@@ -264,15 +284,11 @@ func (c *capacitySearch) confirm(ctx context.Context, b, bounds bracket, stretch
 	case b.holds == b.fails && c.level(b.holds, last).Holds:
 		return c.conclude(AllHold, c.level(b.holds, last), nil)
 	case b.holds == b.fails:
-		return c.conclude(NothingHolds, nil, c.level(b.fails, last))
+		return c.conclude(NothingHolds, nil, cmp.Or(c.level(b.fails, last), c.level(b.fails, 1)))
 	case moved && last > 1:
 		c.Warnings = append(c.Warnings, fmt.Sprintf("The limit was still moving on the longest run, %d times the scenario's duration. Raise --longer to settle it.", last))
 	}
-	failing := c.level(b.fails, last)
-	if short := c.level(b.fails, 1); failing == nil {
-		failing = short
-	}
-	return c.conclude(LimitFound, c.level(b.holds, last), failing)
+	return c.conclude(LimitFound, c.level(b.holds, last), cmp.Or(c.level(b.fails, last), c.level(b.fails, 1)))
 }
 
 func (c *capacitySearch) conclude(f Finding, holding, failing *Level) error {
@@ -406,6 +422,7 @@ func (c *capacitySearch) assess(t *trial, value param.Value, stretch int) *Level
 	for _, name := range headlinesOf(samples.has) {
 		l.Metrics[name] = samples.Estimate(name)
 	}
+	l.cost = float64(samples.Estimate("traffic.messages").Mean + samples.Estimate("copies.received").Mean)
 	h := history{t.runs, t.Scenario.Duration, t.catalogue()}
 	// A short run is mostly warming up, which looks like growth.
 	if stretch > 1 || c.spec.Longer == 1 && hasSteadyLoad(t.Scenario) {

@@ -6,6 +6,7 @@ import (
 
 	"github.com/hearsay-sim/hearsay/protocol/param"
 	"github.com/hearsay-sim/hearsay/sim/models/statement"
+	"github.com/hearsay-sim/hearsay/sim/models/txsub"
 )
 
 const gossip = `
@@ -58,4 +59,26 @@ func TestTuneFindsTheLongestTickThatIsFastEnough(t *testing.T) {
 	got := must(new(Lab).Tune(t.Context(), s, TuneSpec{Axes: axesOf(s, "params.propagate_timeout=50ms..5s"), Minimize: []string{"traffic.messages"}, Seeds: 3}))
 	t.Log(got.YAML)
 	wantBest(t, got.Constants[0], param.UnitDuration, 0.6, 0.05)
+}
+
+// A block of 88 KiB every 20 s holds about 2.6 transactions a second. Blocks come at
+// random, and the mempool is large enough to hide any overload from the expectation.
+func TestCapacityFindsCardanosBlockSpace(t *testing.T) {
+	if testing.Short() {
+		t.Skip("hours of virtual time")
+	}
+	s := subject(txsub.Model{}, `
+protocol: txsub
+duration: 300s
+network: {latency: 20ms, transport: ideal}
+nodes:
+  relay: {count: 1, dial: {pool: 1}}
+  pool: {count: 1, role: producer}
+params: {mempool_capacity: unlimited}
+workload:
+  payments: {from: relay, rate: 1/s, size: cardano}
+expect:
+  - delivery.ratio >= 99%
+`)
+	wantLimit(t, capacity(t, new(Lab), s, "workload.payments.rate=1/s..6/s"), 2.6, 0.15, "block space")
 }

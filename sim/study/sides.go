@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"maps"
+	"path/filepath"
 	"slices"
 	"strings"
 
@@ -46,7 +47,7 @@ func Compare(before, after string, criteria Criteria, models []sim.Model) (*Comp
 			unmatched = append(unmatched, name)
 			continue
 		}
-		each := &Case{Name: cmp.Or(name, after), Checks: b.checks}
+		each := &Case{Name: cmp.Or(name, filepath.Base(after)), Checks: b.checks}
 		if fault := cmp.Or(b.faults[name], a.faults[name]); fault != "" {
 			each.Problems = []string{fault}
 		} else {

@@ -2,6 +2,7 @@ package study
 
 import (
 	"slices"
+	"strings"
 
 	"github.com/hearsay-sim/hearsay/sim/study/infer"
 	"github.com/hearsay-sim/hearsay/sim/study/space"
@@ -104,7 +105,12 @@ func survey(p *plan, from store, shard Shard) *Survey {
 			point.Runs = append(point.Runs, run)
 		}
 		point.Samples = results.samples()
-		s.Points, s.Warnings = append(s.Points, point), appendNew(s.Warnings, results.warnings()...)
+		s.Points = append(s.Points, point)
+		for _, w := range results.warnings() {
+			if !slices.ContainsFunc(s.Warnings, func(earlier string) bool { return strings.HasSuffix(earlier, w) }) {
+				s.Warnings = appendNew(s.Warnings, "First at "+settings.String()+": "+w)
+			}
+		}
 	}
 	s.Catalogue = slices.DeleteFunc(slices.Clone(p.Catalogue), func(m Metric) bool { return !s.has(m.Name) })
 	if s.Shown = p.Catalogue.findAll(p.Shown); len(s.Shown) == 0 {
