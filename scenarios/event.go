@@ -6,7 +6,7 @@ import (
 	"github.com/hearsay-sim/hearsay/protocol/param"
 )
 
-// Any, as an index in a [Target], selects no particular one.
+// Any is the index in a [Target] that selects no particular one.
 const Any = -1
 
 // Target selects nodes: those of a group, of a region, of both, or all; and then

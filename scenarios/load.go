@@ -100,7 +100,8 @@ func locate(name string, from position) (document, error) {
 	}
 	path := relativeTo(from.dir, name)
 	info, statErr := os.Stat(path)
-	if text, err := BundledText(name); err == nil && (inLibrary || statErr != nil || info.IsDir()) {
+	isFile := statErr == nil && !info.IsDir()
+	if text, err := BundledText(name); err == nil && (inLibrary || !isFile) {
 		return document{position{file: strings.TrimSuffix(name, ".yaml")}, text}, nil
 	}
 	if os.IsNotExist(statErr) {

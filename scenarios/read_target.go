@@ -55,7 +55,7 @@ func (r *reader) parseTarget(t *Target) error {
 	if r.findPool(t, pool) {
 		return nil
 	}
-	group, region := pool, ""
+	var group, region string
 	if match := inPattern.FindStringSubmatch(pool); match != nil {
 		group, region = match[1], match[2]
 	} else if match := nodePattern.FindStringSubmatch(pool); match != nil {

@@ -200,7 +200,7 @@ type RegionShare struct {
 	Share  param.Ratio
 }
 
-// All, as a number of peers to dial, is every node of the group.
+// All is the number of peers to dial that stands for every node of the group.
 const All = -1
 
 // Dial says that each node dials Peers distinct nodes of the group with an index.

@@ -83,7 +83,7 @@ func (b *builder) dialGroup(group int, d scenarios.Dial) {
 func (b *builder) warnOfSharing(group int, d scenarios.Dial, shared int) {
 	if shared > 0 {
 		groups := b.scenario.Groups
-		b.warnf("nodes.%s.dial.%s: there are too few nodes for %d new connections each, so every possible one is made and %d are dialled from both ends",
+		b.warnf("nodes.%s.dial.%s: there are too few nodes for %d new connections each, so %d dials go to peers that are connected already",
 			groups[group].Name, groups[d.Group].Name, d.Peers, shared)
 	}
 }
