@@ -34,8 +34,9 @@ type Node struct {
 	tracing  bool
 	wall     wallClock
 
-	tick, burst, affinity, sweep, purge periodic
 	quota, filterQuota                  peerstore.Quota
+	decay                               peerstore.Clock
+	tick, sweep, purge, burst, affinity periodic
 
 	peers      []*peer // by number; nil unless open
 	contacts   []contact
@@ -57,7 +58,6 @@ type Node struct {
 	syncQueue   fifo[*peer]
 	activeSyncs int64
 
-	decay    peerstore.Clock
 	backoffs fifo[deadline]
 	bans     []ban
 	pause    pause

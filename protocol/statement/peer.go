@@ -13,21 +13,24 @@ import (
 // send result finds its way to the one that started it. That does the work of
 // upstream's chunk and sync ids (G37, G42).
 type peer struct {
+	// What receiving needs comes first, within one cache line.
 	id      protocol.Peer
 	sender  sender
+	limiter peerstore.Limiter
+
 	version wire.Version
 	light   bool
 	closing bool // the network has no stream, though Closed may be yet to come
 	closed  bool
 	floor   store.Seq
 	filter  *activeFilter
+	sync    *syncState
 	outbox  fifo[protocol.Key]
 	slot    chunk
 	queue   fifo[*wire.Batch] // the one in the writer's hand, then the send queue (G38)
-	sync    *syncState
 
-	waitingFilter                  *affinity.Filter
-	limiter, filterLimiter, mirror peerstore.Limiter
+	waitingFilter         *affinity.Filter
+	filterLimiter, mirror peerstore.Limiter
 }
 
 // contact is what outlives a peer's streams.

@@ -17,7 +17,7 @@ import (
 
 // Statement is a small signed record. It is safe for concurrent use.
 type Statement struct {
-	// What a node reads for every copy comes first, within one cache line.
+	// What a node reads for every copy comes first.
 	expiry  uint64
 	size    uint32
 	dataLen uint32
