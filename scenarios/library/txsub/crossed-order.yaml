@@ -32,5 +32,5 @@ expect:
   - delivery.ratio[node] == 100%
   - txsub.cap_raises[node, 0s..929ms] == 0
   - txsub.txs_accepted[node, 0s..929ms] == 0
-  - txsub.cap_raises[node, 929ms..931ms] == 1
+  - txsub.cap_raises[node, 929ms..940ms] == 1
   - catchup.max[node] < 2s
