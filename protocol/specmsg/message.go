@@ -23,7 +23,8 @@ type Envelope interface {
 // Request is an ExchangeRequest: a *[MessagesRequest] or an *[EventRequest].
 type Request interface {
 	Envelope
-	isRequest()
+	// Target returns the stream asked about, and the root to prove it under.
+	Target() (StreamID, Hash)
 }
 
 // Response is an ExchangeResponse: a *[MessagesResponse] or an *[EventResponse].
@@ -45,7 +46,8 @@ type MessagesRequest struct {
 	MaxBytes uint32
 }
 
-func (*MessagesRequest) isRequest() {}
+// Target implements [Request].
+func (r *MessagesRequest) Target() (StreamID, Hash) { return r.Stream, r.Under }
 
 // Size implements [Envelope].
 func (*MessagesRequest) Size() int { return 1 + streamIDLen + 8 + hashLen + 4 }
@@ -65,7 +67,8 @@ type EventRequest struct {
 	At *uint64
 }
 
-func (*EventRequest) isRequest() {}
+// Target implements [Request].
+func (r *EventRequest) Target() (StreamID, Hash) { return r.Stream, r.Under }
 
 // position is the leaf that r asks for among count. The head of no leaves wraps
 // around, and so is out of range like any other position.

@@ -7,13 +7,16 @@ const DefaultBudget = 4 << 20
 
 // Server answers requests under any root that it retains, however far the
 // streams have grown since (M24). A proof takes time logarithmic in the length
-// of the stream and in the number of streams. The zero value knows no root.
+// of the stream and in the number of streams. The zero value knows no root. It
+// is for one goroutine, but any number of servers may share their snapshots.
 type Server struct {
 	// Budget replaces [DefaultBudget] unless it is 0.
 	Budget int
 
 	roots  map[Hash]*Snapshot
 	newest *Snapshot
+	// recent was the last asked for. Requests come in crowds, under one root.
+	recent *Snapshot
 }
 
 // Retain makes a snapshot's root known. Give snapshots in the order of their
@@ -26,7 +29,10 @@ func (s *Server) Retain(snapshot *Snapshot) {
 }
 
 // Forget makes a root unknown again.
-func (s *Server) Forget(root Hash) { delete(s.roots, root) }
+func (s *Server) Forget(root Hash) {
+	delete(s.roots, root)
+	s.recent = nil
+}
 
 // Serve answers a request, or returns a [Refusal]. The response shares its
 // payloads with the ledger, so it must not be changed.
@@ -72,7 +78,10 @@ func (s *Server) serveEvent(r *EventRequest) (Response, error) {
 
 // open returns a stream as it was under a root, and the proof of its entry.
 func (s *Server) open(id StreamID, under Hash) (*stream, TrieProof, error) {
-	snapshot := s.roots[under]
+	if s.recent == nil || s.recent.Root() != under {
+		s.recent = s.roots[under]
+	}
+	snapshot := s.recent
 	if snapshot == nil {
 		return nil, nil, ErrUnknownRoot
 	}

@@ -139,14 +139,14 @@ func (c *call) tryNext() bool {
 		if c.purpose == forLift {
 			n.host.Count(liftRequests, 1)
 		}
-		c.trace(StageRound, "")
+		c.waited(StageRound)
 		n.host.SetTimer(c.timer, n.host.Now()+n.config.RequestTimeout)
 		n.host.Send(c.peer, &Ask{c.id, c.request})
 		return true
 	}
 	if c.purpose != forPush {
 		c.peer = protocol.NoPeer
-		c.trace("", "no peer is left to ask in this round")
+		c.setBack("no peer is left to ask in this round")
 	}
 	return false
 }
@@ -159,8 +159,8 @@ func (c *call) ring() {
 // fail moves on to the next peer. By itself it carries no blame (M32).
 func (c *call) fail(why string) {
 	c.node.host.SetTimer(c.timer, protocol.Never)
-	c.trace(StageFailed, "")
-	c.trace("", why)
+	c.waited(StageFailed)
+	c.setBack(why)
 	if !c.tryNext() {
 		c.finish(outcome{errand: c.errand})
 	}
@@ -181,7 +181,6 @@ func (c *call) verify(response specmsg.Response) {
 	host := c.node.host
 	host.SetTimer(c.timer, protocol.Never)
 	c.state, c.response = verifying, response
-	c.trace(StageExchange, "")
 	_, bytes := response.Carried()
 	host.Count(payloadBytes, int64(bytes))
 	host.Count(proofBytes, int64(response.Size()-bytes))
@@ -201,7 +200,7 @@ func (c *call) Done(int) {
 		return
 	}
 	n.host.Count(verified, 1)
-	c.trace(protocol.StageValidation, "")
+	c.waited(protocol.StageValidation)
 	page, isPage := c.response.(*specmsg.MessagesResponse)
 	if !isPage {
 		page = c.response.(*specmsg.EventResponse).AsPage(c.proven)
@@ -223,7 +222,7 @@ func (c *call) acceptEmpty() bool {
 	n.host.Count(emptyPages, 1)
 	switch n.config.EmptyPage {
 	case AcceptEmpty:
-		c.trace("", why)
+		c.setBack(why)
 		return true
 	case DropEmpty:
 		n.drop(c.peer)
@@ -253,8 +252,14 @@ func (c *call) finish(o outcome) {
 	}
 }
 
-func (c *call) trace(stage protocol.Stage, setback string) {
+func (c *call) waited(stage protocol.Stage) {
 	if c.purpose != forLift {
-		c.lane.trace(c.under, c.peer, stage, setback)
+		c.lane.trace(Trace{Under: c.under, Peer: protocol.NoPeer, Stage: stage})
+	}
+}
+
+func (c *call) setBack(why string) {
+	if c.purpose != forLift {
+		c.lane.trace(Trace{Under: c.under, Peer: c.peer, Setback: why})
 	}
 }

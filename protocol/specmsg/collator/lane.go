@@ -167,10 +167,11 @@ func (l *lane) unlifted(above uint64, root specmsg.Hash) (uint64, bool) {
 	return 0, false
 }
 
-// trace reports the end of a wait, or with no stage a setback.
-func (l *lane) trace(under specmsg.Hash, p protocol.Peer, stage protocol.Stage, setback string) {
+// trace reports a turn that concerns the payloads that the lane still wants.
+func (l *lane) trace(t Trace) {
 	if n := l.source.node; n.host.Tracing() && !l.isRegister() {
-		n.owner.Traced(Trace{l.Cursor, l.wanted(), under, p, stage, setback})
+		t.Cursor, t.From = l.Index, l.wanted()
+		n.owner.Traced(t)
 	}
 }
 

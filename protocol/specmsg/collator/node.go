@@ -23,11 +23,13 @@ type Owner interface {
 	Proposed(Proposal)
 	// Traced reports a turn in the fetching of a stream, if the host is tracing.
 	Traced(Trace)
+	// Serving reports a response that is about to go out, if the host is tracing.
+	Serving(p protocol.Peer, request specmsg.Request, response specmsg.Response)
 }
 
 // Trace is a turn in the fetching of a stream's payloads, from a position on.
 type Trace struct {
-	Cursor chain.Cursor
+	Cursor int
 	From   uint64
 	Under  specmsg.Hash
 	Peer   protocol.Peer
@@ -41,8 +43,6 @@ type Trace struct {
 const (
 	// StageRound ends when a request for the payload goes out.
 	StageRound protocol.Stage = "waiting for a fetch round"
-	// StageExchange ends when the response comes in.
-	StageExchange protocol.Stage = "request and response"
 	// StageFailed ends when a request comes to nothing.
 	StageFailed protocol.Stage = "a request that failed"
 )

@@ -120,7 +120,7 @@ func (s *source) poll(l *lane) bool {
 	e := errand{forPage, l, l.wanted(), r.root}
 	switch {
 	case l.Suspended:
-		l.trace(r.root, protocol.NoPeer, "", "the channel is suspended")
+		l.trace(Trace{Under: r.root, Peer: protocol.NoPeer, Setback: "the channel is suspended"})
 		return false
 	case l.isRegister(), l.Stream.Kind() != specmsg.Channel && (r.useHead || s.node.config.LossyRead == ReadHead):
 		e.purpose = forHead
@@ -184,7 +184,7 @@ func (s *source) staysOnLane(o outcome) bool {
 func (s *source) leaveBacklog(l *lane, why string) {
 	s.round.unfinished = true
 	s.node.host.Count(backlogsLeft, 1)
-	l.trace(s.round.root, protocol.NoPeer, "", why)
+	l.trace(Trace{Under: s.round.root, Peer: protocol.NoPeer, Setback: why})
 }
 
 func (s *source) end() {

@@ -57,7 +57,9 @@ func (s *server) Done(int) {
 		_, bytes := response.Carried()
 		touch(n.host, responseBudget, bytes, int(min(int64(r.MaxBytes), int64(n.config.MaxResponseBytes))))
 	}
-	n.host.Count(served, 1)
+	if n.host.Count(served, 1); n.host.Tracing() {
+		n.owner.Serving(ask.peer, ask.Request, response)
+	}
 	s.send(ask.peer, &Answer{ask.ID, response})
 }
 

@@ -24,7 +24,6 @@ type executor struct {
 
 	senders   []*chain.Sender // by stream written; nil unless it is a channel
 	logs      [][]leaf        // likewise
-	written   map[specmsg.StreamID]*stream
 	header    *header
 	receivers []*chain.Receiver
 	cursors   map[*stream]int
@@ -226,7 +225,7 @@ func (e *executor) seal(now time.Duration, author sim.NodeID) *sealed {
 		return nil
 	}
 	for _, g := range b.Grown {
-		log := &e.logs[e.written[g.Stream].index]
+		log := &e.logs[e.chain.written[g.Stream].index]
 		for _, payload := range g.Payloads {
 			*log = append(*log, leaf{sim.NoItem, now, payload})
 		}
@@ -250,13 +249,13 @@ func (e *executor) report(b *chain.Block) {
 		e.env.Count(rootsProvided, 1)
 	}
 	for _, g := range b.Grown {
-		if e.reportCredit(e.written[g.Stream].index); g.Stream.Kind() == specmsg.Ack {
+		if e.reportCredit(e.chain.written[g.Stream].index); g.Stream.Kind() == specmsg.Ack {
 			e.env.Count(registersSent, int64(len(g.Payloads)))
 		}
 	}
 	for _, c := range b.Consumed {
 		if c.Stream.Kind() == specmsg.Ack {
-			e.reportCredit(e.written[c.Stream.Counterpart(c.Source)].index)
+			e.reportCredit(e.chain.written[c.Stream.Counterpart(c.Source)].index)
 		}
 	}
 }

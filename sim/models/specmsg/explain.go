@@ -11,6 +11,7 @@ import (
 const (
 	stageBlock protocol.Stage = "waiting for the sender's block"
 	stageRoot  protocol.Stage = "waiting for the root to reach the receiver's tier"
+	stageAsked protocol.Stage = "the request's flight and service"
 )
 
 // explainBlock reports that a block has brought this collator the items that its
@@ -19,8 +20,9 @@ func (s *collatorSeat) explainBlock(b *sealed) {
 	if !s.env.Tracing() {
 		return
 	}
+	s.own = b.header
 	for _, g := range b.Grown {
-		sent := b.header.logs[s.plan.executors[s.chain.index].written[g.Stream].index][g.From:]
+		sent := b.header.logs[s.chain.written[g.Stream].index][g.From:]
 		s.wait(sent, protocol.NoPeer, stageBlock)
 	}
 	for _, c := range b.Consumed {
@@ -54,12 +56,21 @@ func (s *collatorSeat) explainRoot(h *header) {
 
 // Traced implements [collator.Owner].
 func (s *collatorSeat) Traced(t collator.Trace) {
-	log := s.past[t.Under].logs[s.chain.reads[t.Cursor.Index].index]
+	log := s.past[t.Under].logs[s.chain.reads[t.Cursor].index]
 	if concerned := between(log, t.From, uint64(len(log))); t.Stage == "" {
 		s.lose(concerned, t.Peer, t.Setback)
 	} else {
 		s.wait(concerned, t.Peer, t.Stage)
 	}
+}
+
+// Serving implements [collator.Owner].
+func (s *collatorSeat) Serving(p protocol.Peer, request specmsg.Request, response specmsg.Response) {
+	proven, _ := specmsg.VerifyExchange(request, response)
+	payloads, _ := response.Carried()
+	id, _ := request.Target()
+	log := s.own.logs[s.chain.written[id].index]
+	s.wait(between(log, proven.Position, proven.Position+uint64(payloads)), p, stageAsked)
 }
 
 // between returns as much of the leaves from one position to another as a log has.

@@ -77,20 +77,14 @@ func (f *forger) intercept(p protocol.Peer, ask *collator.Ask) *collator.Ask {
 
 // outdate returns the same request under the root that was asked for before.
 func (f *forger) outdate(request specmsg.Request) specmsg.Request {
-	swap := func(under *specmsg.Hash) {
-		if *under != f.current {
-			f.current, f.earlier = *under, f.current
-		}
-		*under = f.earlier
+	if _, under := request.Target(); under != f.current {
+		f.current, f.earlier = under, f.current
 	}
-	if r, ok := request.(*specmsg.EventRequest); ok {
-		old := *r
-		swap(&old.Under)
-		return &old
+	if r, ok := request.(*specmsg.MessagesRequest); ok {
+		return &specmsg.MessagesRequest{Stream: r.Stream, Start: r.Start, Under: f.earlier, MaxBytes: r.MaxBytes}
 	}
-	old := *request.(*specmsg.MessagesRequest)
-	swap(&old.Under)
-	return &old
+	r := request.(*specmsg.EventRequest)
+	return &specmsg.EventRequest{Stream: r.Stream, Under: f.earlier, At: r.At}
 }
 
 // alter changes a response that was just served, whose proofs are thus its own.

@@ -10,8 +10,8 @@ import (
 )
 
 // found runs the blocks from before time 0, which are all included and final.
-// The first opens and accepts the channels. If they are to start open, two more
-// carry the handshake and its acknowledgement. The last sends the preloads.
+// The first opens and accepts the channels, two more carry the handshake and its
+// acknowledgement (M36), and the last sends the preloads.
 func (p *plan) found() {
 	p.genesis = make([][]*sealed, len(p.chains))
 	for _, c := range p.chains {
@@ -20,7 +20,7 @@ func (p *plan) found() {
 		p.executors = append(p.executors, e)
 	}
 	p.sealAll()
-	for i := 0; i < 2 && p.ChannelsOpen; i++ {
+	for range 2 {
 		for _, e := range p.executors {
 			e.consumeDirectly()
 		}
@@ -57,7 +57,7 @@ func newExecutor(p *plan, c *parachain) *executor {
 	config := param.Bind[chain.Config](c.group.Params)
 	return &executor{
 		plan: p, chain: c, state: chain.New(c.id, config), window: int64(config.RelayWindow), lastSlot: -1,
-		senders: make([]*chain.Sender, len(c.writes)), logs: make([][]leaf, len(c.writes)), written: map[specmsg.StreamID]*stream{},
+		senders: make([]*chain.Sender, len(c.writes)), logs: make([][]leaf, len(c.writes)),
 		cursors: map[*stream]int{}, consumed: make([]uint64, len(c.reads)),
 	}
 }
@@ -67,7 +67,6 @@ func newExecutor(p *plan, c *parachain) *executor {
 func (e *executor) openStreams() {
 	const version = 1
 	for _, s := range e.chain.writes {
-		e.written[s.id] = s
 		// A stream that was never written cannot be served (M32), so its readers
 		// would fail every round until its first item.
 		if kind := s.id.Kind(); kind == specmsg.Broadcast || kind == specmsg.Private {
@@ -79,7 +78,7 @@ func (e *executor) openStreams() {
 		case specmsg.Channel:
 			e.receivers = append(e.receivers, must(e.state.Accept(s.sender.id, s.id, version)))
 		case specmsg.Ack:
-			channel := e.written[s.id.Counterpart(s.sender.id)]
+			channel := e.chain.written[s.id.Counterpart(s.sender.id)]
 			e.senders[channel.index] = must(e.state.Open(channel.id, version))
 		default:
 			must(0, e.state.Subscribe(s.sender.id, s.id))

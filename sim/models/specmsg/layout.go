@@ -23,8 +23,9 @@ type parachain struct {
 	collators []sim.NodeID // in the order of their slots
 	actor     sim.NodeID
 
-	writes []*stream
-	reads  []*stream // by cursor
+	writes  []*stream
+	written map[specmsg.StreamID]*stream
+	reads   []*stream // by cursor
 	// sources are the chains that it reads, and audience those that read it.
 	sources  []*parachain
 	audience []*following
@@ -105,7 +106,7 @@ func (l *layout) dealCollators() {
 	for i := range s.Groups {
 		g := &s.Groups[i]
 		for nth := range min(chainsOf(s, i), g.Count) {
-			c := &parachain{index: len(l.chains), group: g, timing: param.Bind[timing](g.Params), actor: l.world.AddActor(i)}
+			c := &parachain{index: len(l.chains), group: g, timing: param.Bind[timing](g.Params), actor: l.world.AddActor(i), written: map[specmsg.StreamID]*stream{}}
 			random := l.world.Random("slot phase "+g.Name, uint64(nth))
 			c.id, c.phase = specmsg.ParaID(firstParaID+c.index), rng.Between(&random, 0, c.BlockTime-1)
 			l.chains, l.byGroup[i] = append(l.chains, c), append(l.byGroup[i], c)
@@ -209,7 +210,7 @@ func (l *layout) addLossy(sender *parachain, receivers []*parachain, keys source
 
 func (l *layout) addStream(sender *parachain, id specmsg.StreamID, readers []*parachain, at tier) *stream {
 	s := &stream{id: id, sender: sender, index: len(sender.writes), readers: readers}
-	sender.writes = append(sender.writes, s)
+	sender.writes, sender.written[id] = append(sender.writes, s), s
 	for _, reader := range readers {
 		reader.reads = append(reader.reads, s)
 		l.size += len(reader.collators)

@@ -67,7 +67,6 @@ type relayTiming struct {
 	FinalityBlocks   int           `param:"finality_blocks" default:"2" range:"0..1000" doc:"Relay blocks from inclusion to finality."`
 	RelayDelay       time.Duration `param:"relay_delay" default:"200ms" range:"1ms..1h" doc:"Time that a relay block takes to reach a collator."`
 	CandidateTimeout param.Ratio   `param:"candidate_timeout" default:"0%" doc:"Share of backed candidates that time out and must be backed again (M28)."`
-	ChannelsOpen     bool          `param:"channels_open" default:"true" doc:"Whether channels have finished their handshake before the run; if not, sends fail until they do (M36)."`
 }
 
 var (
@@ -96,7 +95,7 @@ var (
 	settlementTime  = metrics.Distribution("specmsg.settlement", param.UnitDuration, param.Higher, "The sender's block to the inclusion of the receiver's block (M40).")
 
 	itemsSent     = metrics.Counter("specmsg.sent", param.UnitCount, param.Lower, "Items appended to a stream.")
-	itemsRefused  = metrics.Counter("specmsg.sends_failed", param.UnitCount, param.Higher, "Items that a channel would not take: no credit, closed, not yet accepted, or too large (M37).")
+	itemsRefused  = metrics.Counter("specmsg.sends_failed", param.UnitCount, param.Higher, "Items that a channel would not take: no credit, closed, or too large (M37).")
 	itemsConsumed = metrics.Counter("specmsg.consumed", param.UnitCount, param.Lower, "Items consumed by a receiver's block, once for each chain.")
 	itemsSkipped  = metrics.Counter("specmsg.skipped", param.UnitCount, param.Neither, "Items of a lossy stream that a chain passed over (M39).")
 	itemsStranded = metrics.Counter("specmsg.unconsumed", param.UnitCount, param.Higher, "Items sent but neither consumed nor skipped by the end, once for each chain.")

@@ -36,8 +36,9 @@ type collatorSeat struct {
 	// has an alarm set for armed unless that is earlier.
 	turn, slot, armed int64
 
-	// past has every header learnt, by its root, if the run is traced.
+	// A traced run keeps every header learnt, by its root, and the chain's own newest.
 	past map[specmsg.Hash]*header
+	own  *header
 }
 
 // catchUp is a seat's note to itself, which comes after the streams that are
