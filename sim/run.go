@@ -5,8 +5,8 @@ import (
 	"errors"
 	"fmt"
 	"sync"
+	"sync/atomic"
 	"time"
-	"unsafe"
 
 	"github.com/hearsay-sim/hearsay/protocol"
 	"github.com/hearsay-sim/hearsay/scenarios"
@@ -43,15 +43,16 @@ func Run(ctx context.Context, s *scenarios.Scenario, m Model, opts ...Option) (*
 
 // run is a stage played in virtual time.
 type run struct {
-	stage      *Stage
-	codec      protocol.Codec
-	end        time.Duration
-	engine     *engine.Engine
-	network    *link.Network
-	hosts      []host
-	tallies    []*stats.Tally // by worker
-	nodeRandom rng.Stream
-	replacing  bool // some group replaces its lost peers
+	stage       *Stage
+	codec       protocol.Codec
+	end         time.Duration
+	engine      *engine.Engine
+	network     *link.Network
+	hosts       []host
+	tallies     []*stats.Tally // by worker
+	nodeRandom  rng.Stream
+	replacing   bool        // some group replaces its lost peers
+	prefetching atomic.Bool // some node is a protocol.Prefetcher
 }
 
 func newRun(stage *Stage, memory *memoryGuard) *run {
@@ -86,23 +87,6 @@ func newRun(stage *Stage, memory *memoryGuard) *run {
 		r.engine.Worker(0).Schedule(NodeID(n), 0, kindBegin)
 	}
 	return r
-}
-
-// warm loads the first cache lines of each node's host, port and state machine.
-// Large runs spend most of their time waiting for memory, and otherwise they
-// would wait for each of these in turn.
-func (r *run) warm(nodes []NodeID) (sum uintptr) {
-	for _, n := range nodes {
-		sum += uintptr(r.hosts[n].chain)
-	}
-	sum += r.network.Warm(nodes)
-	for _, n := range nodes {
-		// An interface is two words, of which the second points to the value.
-		if state := (*[2]*byte)(unsafe.Pointer(&r.hosts[n].node))[1]; state != nil {
-			sum += uintptr(*state)
-		}
-	}
-	return sum
 }
 
 // handle runs a worker's events. After a failure it sees the window out, so that

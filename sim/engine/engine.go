@@ -19,9 +19,9 @@ type Config struct {
 	// Pulse, if set, is called between windows some tens of times a second of
 	// real time, with the time reached. An error from it ends the run.
 	Pulse func(now Time) error
-	// Warm, if set, is told which nodes a worker is about to run. It should load
-	// their state, so that the cache misses overlap, and return any sum of it.
-	Warm func(nodes []NodeID) uintptr
+	// Warm, if set, is shown the events that a worker is about to handle. It should
+	// load their nodes' state, so that the cache misses overlap, and return any sum of it.
+	Warm func(events []*Event) uintptr
 }
 
 // Handler handles events until [Worker.Next] returns nil.
@@ -33,7 +33,7 @@ type Engine struct {
 	workers []*Worker
 	pulse   func(Time) error
 	barrier func() error
-	warm    func([]NodeID) uintptr
+	warm    func([]*Event) uintptr
 	window  int64
 	end     Time
 	stopped atomic.Bool

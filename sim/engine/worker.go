@@ -41,7 +41,7 @@ type Worker struct {
 	solo    uint64   // the lanes left, in a window that it runs alone
 	claimed bool     // it holds a lane of a shared window
 	outbox  [outboxLen]Event
-	batch   [batchLen]NodeID
+	batch   [batchLen]*Event
 	warmth  uintptr
 	_       [64]byte // keeps the next allocation off these cache lines
 }
@@ -195,11 +195,11 @@ func (w *Worker) nextBatch() bool {
 	}
 	w.limit, w.outboxRoom = min(w.cursor+batchLen, len(w.order)), outboxLen
 	if warm := w.engine.warm; warm != nil && w.limit-w.cursor > 2 {
-		nodes := w.batch[:w.limit-w.cursor]
+		events := w.batch[:w.limit-w.cursor]
 		for i, e := range w.order[w.cursor:w.limit] {
-			nodes[i] = e.ev.Node
+			events[i] = e.ev
 		}
-		w.Keep(warm(nodes))
+		w.Keep(warm(events))
 	}
 	return true
 }

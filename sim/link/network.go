@@ -84,17 +84,6 @@ func (n *Network) newConn(remote NodeID, path Path) conn {
 // Port returns a node's port.
 func (n *Network) Port(node NodeID) *Port { return &n.ports[node] }
 
-// Warm loads what a reception touches in some nodes' ports, and returns a
-// meaningless sum of it (see [engine.Config]).
-func (n *Network) Warm(nodes []NodeID) (sum uintptr) {
-	for _, node := range nodes {
-		if int(node) < len(n.ports) {
-			sum += uintptr(n.ports[node].received) + uintptr(len(n.ports[node].conns))
-		}
-	}
-	return sum
-}
-
 // either is the chance that at least one of two independent things happens.
 func either(a, b Chance) Chance { return a + b - a*b/Certain }
 

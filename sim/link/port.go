@@ -137,19 +137,6 @@ func (p *Port) Broadcast(w *engine.Worker, msg protocol.Message, size int, excep
 	return copies
 }
 
-// warmPeers loads the state of all connections at once, rather than miss the
-// cache for each in turn.
-func (p *Port) warmPeers() uintptr {
-	sum := uintptr(p.sent)
-	for i := 0; i < len(p.conns); i += 2 {
-		sum += uintptr(p.conns[i].remote)
-	}
-	for i := range p.senders {
-		sum += uintptr(p.senders[i].count)
-	}
-	return sum
-}
-
 // Unsent counts the bytes written to peer that the transport has yet to take.
 func (p *Port) Unsent(_ *engine.Worker, peer Peer) int {
 	if p.conns[peer].flags&backlogged == 0 {

@@ -3,6 +3,7 @@ package stats
 import (
 	"math"
 	"math/bits"
+	"slices"
 	"time"
 
 	"github.com/hearsay-sim/hearsay/protocol"
@@ -12,15 +13,27 @@ import (
 // level follows one budget of one node. Its peaks reach the rows only when the
 // node has moved on to another cell, so a report touches nothing else.
 type level struct {
-	cell  int
+	cell  int32
+	full  int32 // how many queues are
 	peak  int64
 	worst queue // the highest share in the cell
-	full  int   // how many queues are
 	first queue
-	rest  []queue
 
 	fullSince time.Duration
-	fullTime  []time.Duration // by segment
+	*levelLists
+}
+
+// levelLists is what most levels do without, which keeps them to one cache line.
+type levelLists struct {
+	rest     []queue
+	fullTime []time.Duration // by segment
+}
+
+func (l *level) lists() *levelLists {
+	if l.levelLists == nil {
+		l.levelLists = new(levelLists)
+	}
+	return l.levelLists
 }
 
 type queue struct{ level, limit int64 }
@@ -52,11 +65,11 @@ func share(level, limit int64) int64 {
 
 // Level implements [protocol.Monitor].
 func (p *Probe) Level(b protocol.Budget, index int, used, limit int64) {
-	if int(b) >= len(p.levels) || p.levels[b] == nil {
-		p.addLevel(b)
+	if int(b) >= len(p.levels) {
+		p.addLevels(b)
 	}
-	l := p.levels[b]
-	if l.cell != p.tally.cell {
+	l := &p.levels[b]
+	if int(l.cell) != p.tally.cell {
 		p.carryLevel(b, l)
 	}
 	q, next := l.queue(index), queue{used, limit}
@@ -75,18 +88,18 @@ func (p *Probe) Level(b protocol.Budget, index int, used, limit int64) {
 	}
 }
 
-func (p *Probe) addLevel(b protocol.Budget) {
-	for len(p.levels) <= int(b) {
-		p.levels = append(p.levels, nil)
+func (p *Probe) addLevels(upTo protocol.Budget) {
+	p.levels = slices.Grow(p.levels, int(upTo)+1-len(p.levels))
+	for len(p.levels) <= int(upTo) {
+		p.levels = append(p.levels, level{worst: emptyQueue, first: emptyQueue})
 	}
-	p.levels[b] = &level{cell: p.tally.cell, worst: emptyQueue, first: emptyQueue}
 }
 
 func (l *level) queue(index int) *queue {
 	if index == 0 {
 		return &l.first
 	}
-	for len(l.rest) < index {
+	for len(l.lists().rest) < index {
 		l.rest = append(l.rest, emptyQueue)
 	}
 	return &l.rest[index-1]
@@ -101,13 +114,15 @@ func (l *level) note(q queue) {
 
 // carryLevel writes out l's cell, and the standing level in the cells since.
 func (p *Probe) carryLevel(b protocol.Budget, l *level) {
-	p.writeLevel(b, l, l.cell, l.cell+1)
+	p.writeLevel(b, l, int(l.cell), int(l.cell)+1)
 	l.peak, l.worst = l.first.level, l.first
-	for _, q := range l.rest {
-		l.note(q)
+	if l.levelLists != nil {
+		for _, q := range l.rest {
+			l.note(q)
+		}
 	}
-	p.writeLevel(b, l, l.cell+1, p.tally.cell)
-	l.cell = p.tally.cell
+	p.writeLevel(b, l, int(l.cell)+1, p.tally.cell)
+	l.cell = int32(p.tally.cell)
 }
 
 func (p *Probe) writeLevel(b protocol.Budget, l *level, from, to int) {
@@ -130,7 +145,7 @@ func (p *Probe) endFullSpell(l *level) {
 	if now == l.fullSince {
 		return
 	}
-	if l.fullTime == nil {
+	if l.lists().fullTime == nil {
 		l.fullTime = make([]time.Duration, segments.pieces())
 	}
 	for s := segments.at(l.fullSince); s < segments.pieces() && segments[s] < now; s++ {
@@ -139,15 +154,16 @@ func (p *Probe) endFullSpell(l *level) {
 }
 
 func (p *Probe) emptyLevels() {
-	for b, l := range p.levels {
-		if l == nil {
-			continue
-		}
+	for b := range p.levels {
+		l := &p.levels[b]
 		p.carryLevel(protocol.Budget(b), l)
-		p.writeLevel(protocol.Budget(b), l, l.cell, l.cell+1)
+		p.writeLevel(protocol.Budget(b), l, int(l.cell), int(l.cell)+1)
 		if l.full > 0 {
 			p.endFullSpell(l)
 		}
-		*l = level{cell: l.cell, worst: emptyQueue, first: emptyQueue, fullTime: l.fullTime}
+		*l = level{cell: l.cell, worst: emptyQueue, first: emptyQueue, levelLists: l.levelLists}
+		if l.levelLists != nil {
+			l.rest = nil
+		}
 	}
 }

@@ -20,7 +20,7 @@ type Probe struct {
 	// since is when the node last came up or went down.
 	since  time.Duration
 	up     bool
-	levels []*level
+	levels []level
 	busy   []time.Duration // by segment
 	down   []Window
 }
@@ -161,7 +161,7 @@ func (p *Probe) Finish(superseded func(item ItemID, upSince time.Duration) bool,
 		t.spells = append(t.spells, spell{int(p.group), stateBusy, p.busy, p.down})
 	}
 	for b, l := range p.levels {
-		if l != nil && l.fullTime != nil {
+		if l.levelLists != nil && l.fullTime != nil {
 			t.spells = append(t.spells, spell{int(p.group), b, l.fullTime, nil})
 		}
 	}

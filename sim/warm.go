@@ -1,0 +1,48 @@
+package sim
+
+import (
+	"unsafe"
+
+	"github.com/hearsay-sim/hearsay/protocol"
+	"github.com/hearsay-sim/hearsay/sim/engine"
+	"github.com/hearsay-sim/hearsay/sim/link"
+)
+
+// warm loads what some events are about to touch. Large runs spend most of their
+// time waiting for memory, and would otherwise wait for each line in turn. Each
+// loop follows the pointers that the one before has fetched.
+func (r *run) warm(events []*engine.Event) (sum uintptr) {
+	hosts, nodes := r.hosts, NodeID(len(r.stage.World.Nodes))
+	for _, ev := range events {
+		if ev.Node < nodes {
+			sum += uintptr(hosts[ev.Node].chain) + r.network.Port(ev.Node).Warm()
+		}
+	}
+	for _, ev := range events {
+		// An interface is two words, of which the second points to the value.
+		if state := (*[2]*byte)(unsafe.Pointer(&hosts[ev.Node].node))[1]; state != nil {
+			sum += uintptr(*state)
+		}
+	}
+	if !r.prefetching.Load() {
+		return sum
+	}
+	for _, ev := range events {
+		if h := &hosts[ev.Node]; h.port != nil {
+			sum += h.port.WarmPeer(peerOf(ev))
+		}
+	}
+	for _, ev := range events {
+		if node, ok := hosts[ev.Node].node.(protocol.Prefetcher); ok {
+			sum += node.Prefetch(peerOf(ev))
+		}
+	}
+	return sum
+}
+
+func peerOf(ev *engine.Event) protocol.Peer {
+	if link.Owns(ev.Kind) {
+		return protocol.Peer(ev.Source)
+	}
+	return protocol.NoPeer
+}
