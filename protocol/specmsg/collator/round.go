@@ -13,8 +13,9 @@ type source struct {
 	peers     []protocol.Peer
 	firstPeer int
 	// lanes are in the order of a round: all others, then the registers.
-	lanes []*lane
-	calls []*call
+	lanes         []*lane
+	firstRegister int
+	calls         []*call
 
 	// root is the newest one learnt, and proved the newest under which a peer has
 	// served anything. Each is zero until there is one.
@@ -48,8 +49,9 @@ func (r *round) nextStep() { r.step, r.pages, r.useHead, r.lifted = r.step+1, 0,
 func (s *source) addLane(c chain.Cursor) *lane {
 	l := &lane{Cursor: c, source: s}
 	s.lanes = append(s.lanes, l)
-	for i := len(s.lanes) - 1; i > 0 && !l.isRegister() && s.lanes[i-1].isRegister(); i-- {
-		s.lanes[i-1], s.lanes[i] = l, s.lanes[i-1]
+	if !l.isRegister() {
+		s.lanes[len(s.lanes)-1], s.lanes[s.firstRegister] = s.lanes[s.firstRegister], l
+		s.firstRegister++
 	}
 	return l
 }

@@ -20,3 +20,6 @@ workload:
 
 expect:
   - specmsg.sends_failed == 0
+  # Credit comes back after 30 to 42 s: a root's inclusion and a slot, each way.
+  - budget.credit.peak >= 600
+  - budget.credit.peak <= 960

@@ -35,3 +35,10 @@ workload:
 
 expect:
   - delivery.ratio[fixed] == 0%
+  - specmsg.rounds_failed[fixed] == 0   # and nothing looks wrong to it
+  # With rotation, one round in four is lost. Were it the round under the sender's
+  # last root, its items would strand as in specmsg/idle-backlog.
+  - delivery.ratio[rotating] > 90%
+  - specmsg.empty_pages[rotating] >= 20
+  - delivery.ratio[wary] == 100%
+  - specmsg.empty_pages[wary] == 4

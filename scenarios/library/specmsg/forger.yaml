@@ -30,3 +30,9 @@ workload:
 
 expect:
   - delivery.ratio == 100%
+  # Tolerated, it has every page downloaded and hashed twice.
+  - copies.per_delivery[tolerant] == 2
+  - specmsg.peers_dropped[tolerant] == 0
+  # Dropped, it costs each collator one response.
+  - copies.per_delivery[strict] == 1
+  - specmsg.verified.root_mismatch[strict] == 16

@@ -18,3 +18,6 @@ workload:
 
 expect:
   - delivery.ratio == 100%
+  - specmsg.polls_empty_share[hub] > 90%
+  - specmsg.proof_per_payload[hub] > 5
+  - traffic.down_mean[hub] < 100kbit/s

@@ -27,4 +27,7 @@ workload:                    # one block sends each receiver 3 MB, and then the 
   to-repeating: {from: sender, to: repeating, count: 3000, at: 1s, size: 1000B}
 
 expect:
-  - delivery.ratio[paging] == 100%
+  - specmsg.consumed[one-page] == 1024  # one page; the rest waits for a root that never comes
+  - specmsg.unconsumed[one-page] == 1976
+  - specmsg.consumed[paging] == 3000
+  - specmsg.consumed[repeating] == 3000

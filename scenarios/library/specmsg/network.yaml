@@ -22,3 +22,7 @@ workload:
 
 expect:
   - delivery.ratio == 100%
+  - specmsg.unconsumed == 0
+  - latency.p99 < 26s        # a slot, then two to three relay blocks, then the fetch
+  - specmsg.settlement.p99 < 43s
+  - specmsg.resubmissions == 0

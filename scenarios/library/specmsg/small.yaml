@@ -21,3 +21,5 @@ workload:
 
 expect:
   - delivery.ratio == 100%
+  - specmsg.unconsumed == 0
+  - latency.p99 < 2.5s

@@ -23,3 +23,18 @@ workload:
 
 expect:
   - delivery.ratio == 100%
+  # From the sender's block to the receiver's: the wait for the root, and then half
+  # a slot on average.
+  - specmsg.transit.mean[inclusion] > 16s
+  - specmsg.transit.mean[inclusion] < 21s
+  - specmsg.transit.mean[optimistic] > 10s
+  - specmsg.transit.mean[optimistic] < 15s
+  - specmsg.transit.max[speculative] < 7s
+  # On to the inclusion of the receiver's block. With backing in 9 s on average and
+  # inclusion in 6 s more, M40 gives 30, 24 and 15 s, before that half slot.
+  - specmsg.settlement.mean[inclusion] > 30s
+  - specmsg.settlement.mean[inclusion] < 36s
+  - specmsg.settlement.mean[optimistic] > 24s
+  - specmsg.settlement.mean[optimistic] < 30s
+  - specmsg.settlement.mean[speculative] > 15s
+  - specmsg.settlement.mean[speculative] < 21s
