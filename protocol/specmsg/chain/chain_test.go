@@ -335,7 +335,7 @@ func TestChannelDataAreDroppedOnlyOnceTheirWatermarkIsFinal(t *testing.T) { // M
 	c.roundTrip()
 	reading := c.a.last.Number
 	for final, want := range []error{nil, specmsg.ErrPruned} {
-		c.a.Finalize(reading - 1 + uint64(final))
+		c.a.Finalise(reading - 1 + uint64(final))
 		c.send(0, nil)
 		c.a.seal(0)
 		if _, err := c.a.page(stream, 1); !errors.Is(err, want) {
@@ -352,7 +352,7 @@ func TestALossyStreamIsKeptWhileItsRootIsYoungOrInTheWindow(t *testing.T) { // M
 	news := specmsg.PrivateID(1)
 	emit := func(at time.Duration) (expired int) {
 		_, _ = s.Emit(news, nil)
-		s.Finalize(s.seal(at).Number)
+		s.Finalise(s.seal(at).Number)
 		return len(s.last.Expired)
 	}
 	if got := []int{emit(0), emit(0), emit(0), emit(0), emit(25 * time.Hour), emit(26 * time.Hour)}; !slices.Equal(got, []int{0, 0, 0, 0, 0, 3}) {

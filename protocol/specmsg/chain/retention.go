@@ -43,9 +43,9 @@ func (c *Chain) sealed(b *Block) {
 	c.roots = append(c.roots, served)
 }
 
-// Finalize says that the blocks up to number are irreversible. So then are the
+// Finalise says that the blocks up to number are irreversible. So then are the
 // blocks whose registers they read, and channel data below those watermarks go.
-func (c *Chain) Finalize(number uint64) {
+func (c *Chain) Finalise(number uint64) {
 	for len(c.cuts) > 0 && c.cuts[0].block <= number {
 		c.ledger.Prune(c.cuts[0].stream, c.cuts[0].below)
 		c.cuts = c.cuts[1:]

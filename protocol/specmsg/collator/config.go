@@ -66,7 +66,7 @@ type Config struct {
 	RepeatUnfinished    bool        `param:"repeat_unfinished" default:"false" doc:"Whether a round that leaves a backlog is repeated like a failed one (M31)."`
 	MaxBufferedPayloads int         `param:"max_buffered_payloads" default:"4096" range:"1..1e9" doc:"Unconsumed payloads of a stream at which fetching it pauses (M30)."`
 	MaxBufferedBytes    param.Bytes `param:"max_buffered_bytes" default:"8MiB" range:"1B..1024GiB" doc:"Unconsumed bytes of a stream at which fetching it pauses (M30)."`
-	RefreshLifts        bool        `param:"refresh_lifts" default:"true" doc:"Whether each round fetches lifts for unfinalized consumption (M30, step 3)."`
+	RefreshLifts        bool        `param:"refresh_lifts" default:"true" doc:"Whether each round fetches lifts for unfinalised consumption (M30, step 3)."`
 	LossyRead           LossyRead   `param:"lossy_read" default:"head" choices:"head,range" doc:"How Broadcast and Private streams are read (M39)."`
 	Push                bool        `param:"push" default:"false" doc:"Whether an author sends its block's channel payloads unasked (M33)."`
 

@@ -21,7 +21,7 @@ type lane struct {
 	// lifts all lead to liftRoot.
 	lifts    []lift
 	liftRoot specmsg.Hash
-	// endpoints are where the chain's unfinalized blocks stopped consuming.
+	// endpoints are where the chain's unfinalised blocks stopped consuming.
 	endpoints []endpoint
 
 	// pushed waits for its root to be learnt (M33).
@@ -147,17 +147,17 @@ func (l *lane) lift(from uint64, root specmsg.Hash) (specmsg.Lift, bool) {
 
 func (l *lane) noteEndpoint(e endpoint) {
 	final := 0
-	for final < len(l.endpoints) && l.endpoints[final].block <= l.source.node.store.finalized {
+	for final < len(l.endpoints) && l.endpoints[final].block <= l.source.node.store.finalised {
 		final++
 	}
 	l.endpoints = append(slices.Delete(l.endpoints, 0, final), e)
 }
 
-// unlifted returns the first unfinalized endpoint above a position that lacks a
+// unlifted returns the first unfinalised endpoint above a position that lacks a
 // lift to root.
 func (l *lane) unlifted(above uint64, root specmsg.Hash) (uint64, bool) {
 	for _, e := range l.endpoints {
-		if e.position <= above || e.block <= l.source.node.store.finalized {
+		if e.position <= above || e.block <= l.source.node.store.finalised {
 			continue
 		}
 		if _, known := l.lift(e.position, root); !known {

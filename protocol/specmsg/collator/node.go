@@ -94,7 +94,7 @@ func New(host protocol.Host, config Config, store *Store, peers map[specmsg.Para
 		}
 	}
 	n.follow(store.cursors)
-	for _, b := range store.unfinalized {
+	for _, b := range store.unfinalised {
 		n.noteEndpoints(b)
 	}
 	return n

@@ -27,7 +27,7 @@ func TestARoundPollsChannelsThenRegistersThenLifts(t *testing.T) { // M30
 	s.announce(inbound, 1, 1)
 	s.serveAll()
 	s.expect("ask 0: inbound from 3", "buffer inbound 3..4", "ask 0: head of ack", "ask 0: lift of inbound from 3")
-	s.store.Finalize(b.Number)
+	s.store.Finalise(b.Number)
 	s.announce(news, 1, 1)
 	s.serveAll()
 	s.expect("ask 0: inbound from 4", "ask 0: head of ack")

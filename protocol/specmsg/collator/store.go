@@ -11,8 +11,8 @@ type Store struct {
 	Server specmsg.Server
 
 	cursors     []chain.Cursor
-	unfinalized []*chain.Block
-	finalized   uint64
+	unfinalised []*chain.Block
+	finalised   uint64
 }
 
 // Import adds the chain's next block.
@@ -29,16 +29,16 @@ func (s *Store) Import(b *chain.Block) {
 		}
 		s.cursors[c.Index] = c
 	}
-	if len(b.Consumed) > 0 && b.Number > s.finalized {
-		s.unfinalized = append(s.unfinalized, b)
+	if len(b.Consumed) > 0 && b.Number > s.finalised {
+		s.unfinalised = append(s.unfinalised, b)
 	}
 }
 
-// Finalize says that the blocks up to number are irreversible.
-func (s *Store) Finalize(number uint64) {
-	s.finalized = max(s.finalized, number)
-	for len(s.unfinalized) > 0 && s.unfinalized[0].Number <= number {
-		s.unfinalized[0] = nil
-		s.unfinalized = s.unfinalized[1:]
+// Finalise says that the blocks up to number are irreversible.
+func (s *Store) Finalise(number uint64) {
+	s.finalised = max(s.finalised, number)
+	for len(s.unfinalised) > 0 && s.unfinalised[0].Number <= number {
+		s.unfinalised[0] = nil
+		s.unfinalised = s.unfinalised[1:]
 	}
 }

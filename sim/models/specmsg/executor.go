@@ -80,8 +80,8 @@ func (e *executor) Posted(from sim.NodeID, note sim.Note) {
 		e.state.Reconfigure(n)
 	case verdict:
 		e.settle(n)
-	case finalized:
-		e.state.Finalize(uint64(n))
+	case finalised:
+		e.state.Finalise(uint64(n))
 	case prompt:
 		e.prompt(int64(n))
 		return

@@ -41,7 +41,7 @@ func (p *plan) sealAll() {
 	for i, e := range p.executors {
 		if b := e.seal(0, sim.NoNode); b != nil {
 			p.genesis[i] = append(p.genesis[i], b)
-			e.state.Finalize(b.Number)
+			e.state.Finalise(b.Number)
 		}
 	}
 }

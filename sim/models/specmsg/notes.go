@@ -78,8 +78,8 @@ type (
 		reach int
 		stale bool
 	}
-	// finalized is the number of a chain's last irreversible block.
-	finalized uint64
+	// finalised is the number of a chain's last irreversible block.
+	finalised uint64
 )
 
 // tick is an agent's alarm to itself.

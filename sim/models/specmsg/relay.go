@@ -10,7 +10,7 @@ import (
 	"github.com/hearsay-sim/hearsay/sim/rng"
 )
 
-// relay is the relay chain, reduced to when it backs, includes and finalizes
+// relay is the relay chain, reduced to when it backs, includes and finalises
 // candidates, and to its window of each sender's roots (M27, M29). It makes blocks
 // only while it has candidates.
 type relay struct {
@@ -22,8 +22,8 @@ type relay struct {
 
 	paras   []para // by chain
 	ticking bool
-	// unfinalized are the inclusions that await finality, in order.
-	unfinalized []inclusionAt
+	// unfinalised are the inclusions that await finality, in order.
+	unfinalised []inclusionAt
 }
 
 // para is the relay chain's view of one parachain.
@@ -86,7 +86,7 @@ func (r *relay) Posted(_ sim.NodeID, note sim.Note) {
 		r.ticking = false
 		r.makeBlock(int64(now / r.blockTime))
 	}
-	if !r.ticking && (len(r.unfinalized) > 0 || slices.ContainsFunc(r.paras, func(p para) bool { return len(p.queue) > 0 })) {
+	if !r.ticking && (len(r.unfinalised) > 0 || slices.ContainsFunc(r.paras, func(p para) bool { return len(p.queue) > 0 })) {
 		r.ticking = true
 		r.env.Post(r.plan.relayActor, r.blockTime-now%r.blockTime, tick{})
 	}
@@ -136,11 +136,11 @@ func (r *relay) makeBlock(number int64) {
 	for i := range r.paras {
 		r.paras[i].included += r.paras[i].offered
 	}
-	for len(r.unfinalized) > 0 && r.unfinalized[0].relayBlock+int64(r.plan.FinalityBlocks) <= number {
-		final := r.unfinalized[0]
-		r.unfinalized = r.unfinalized[1:]
-		r.env.Post(final.chain.actor, r.plan.RelayDelay, finalized(final.number))
-		final.chain.tell(r.env, r.plan.RelayDelay, finalized(final.number))
+	for len(r.unfinalised) > 0 && r.unfinalised[0].relayBlock+int64(r.plan.FinalityBlocks) <= number {
+		final := r.unfinalised[0]
+		r.unfinalised = r.unfinalised[1:]
+		r.env.Post(final.chain.actor, r.plan.RelayDelay, finalised(final.number))
+		final.chain.tell(r.env, r.plan.RelayDelay, finalised(final.number))
 	}
 }
 
@@ -220,7 +220,7 @@ func (r *relay) include(p *para, number int64) {
 	if p.offered > 0 {
 		announce(r.env, last.header, inclusion, r.plan.RelayDelay)
 	}
-	r.unfinalized = append(r.unfinalized, inclusionAt{number, p.parachain, last.Number})
+	r.unfinalised = append(r.unfinalised, inclusionAt{number, p.parachain, last.Number})
 	p.queue = slices.Delete(p.queue, 0, p.ready)
 }
 

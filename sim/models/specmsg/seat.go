@@ -53,7 +53,7 @@ func newSeat(p *plan, env sim.Env) *collatorSeat {
 		headers: map[*parachain]*header{}, reached: make([]uint64, len(c.reads)), turn: int64(turn), slot: -1, armed: -1,
 	}
 	for _, b := range p.genesis[c.index] {
-		s.store.Finalize(b.Number)
+		s.store.Finalise(b.Number)
 		s.store.Import(b.Block)
 		s.explainBlock(b)
 	}
@@ -127,8 +127,8 @@ func (s *collatorSeat) Posted(_ sim.NodeID, note sim.Note) {
 		s.learn(n)
 	case *sealed:
 		s.importBlock(n)
-	case finalized:
-		s.store.Finalize(uint64(n))
+	case finalised:
+		s.store.Finalise(uint64(n))
 	case slotBegins:
 		s.author(int64(n))
 	case staleBlocks:
