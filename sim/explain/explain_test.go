@@ -13,6 +13,9 @@ import (
 	"github.com/hearsay-sim/hearsay/sim"
 	"github.com/hearsay-sim/hearsay/sim/explain"
 	"github.com/hearsay-sim/hearsay/sim/models/flood"
+	"github.com/hearsay-sim/hearsay/sim/models/specmsg"
+	"github.com/hearsay-sim/hearsay/sim/models/statement"
+	"github.com/hearsay-sim/hearsay/sim/models/txsub"
 )
 
 func load(t *testing.T, m sim.Model, text string) *scenarios.Scenario {
@@ -100,6 +103,17 @@ func TestEachStagedDelayIsNamed(t *testing.T) {
 			t.Errorf("%s: the hops are %+v", stage, e.Hops)
 		}
 	}
+}
+
+func TestStagedCausesAreNamedInEachProtocol(t *testing.T) {
+	names(t, worst(t, statement.Model{}, "extends: statement/outbox-overflow"), "outbox_full")
+	blames(t, worst(t, statement.Model{}, "extends: statement/soak"), protocol.StageTick)
+	blames(t, worst(t, statement.Model{}, strings.Replace(chain, "flood", "statement", 1)+
+		"events: [{at: 1s, for: 20s, partition: d}]"), explain.StageUnconnected)
+	blames(t, worst(t, txsub.Model{}, "extends: txsub/slow-body"), protocol.StageLease)
+	blames(t, worst(t, txsub.Model{}, "extends: txsub/slow-pair"), "delayed by the sender")
+	blames(t, worst(t, specmsg.Model{}, "extends: specmsg/tiers"), "waiting for the root to reach the receiver's tier")
+	names(t, worst(t, specmsg.Model{}, "extends: specmsg/idle-backlog"), "left a backlog")
 }
 
 func TestAPartitionTwoHopsAwayIsFound(t *testing.T) {

@@ -46,10 +46,13 @@ func (h *history) barriers(missing sim.NodeID) (losses []Loss) {
 	seen := map[sim.NodeID]bool{missing: true}
 	for queue := []sim.NodeID{missing}; len(queue) > 0 && len(losses) < lossesMax; queue = queue[1:] {
 		n := queue[0]
-		for _, r := range h.byNode[n] {
-			if r.What == sim.Dropped && r.Peer == sim.NoNode {
-				losses = append(losses, h.loss(r.At, n, n, r.Why))
+		if r, gaveUp := h.ownDrop(n); gaveUp {
+			// It knew of the item, so its neighbours' silence is not the cause.
+			losses = append(losses, h.loss(r.At, n, n, r.Why))
+			for _, peer := range h.neighbours(n) {
+				losses = append(losses, h.recordedLosses(peer, n, protocol.Never)...)
 			}
+			continue
 		}
 		for _, peer := range h.neighbours(n) {
 			if got, had := h.obtained(peer, protocol.Never); had {
@@ -66,6 +69,16 @@ func (h *history) barriers(missing sim.NodeID) (losses []Loss) {
 	return losses[:min(len(losses), lossesMax)]
 }
 
+// ownDrop returns the last drop at a node that concerns no peer in particular.
+func (h *history) ownDrop(n sim.NodeID) (sim.Record, bool) {
+	for _, r := range slices.Backward(h.byNode[n]) {
+		if r.What == sim.Dropped && r.Peer == sim.NoNode {
+			return r, true
+		}
+	}
+	return sim.Record{}, false
+}
+
 // barrier says why a node that got the item never got it to a neighbour.
 func (h *history) barrier(got sim.Record, to sim.NodeID) []Loss {
 	from := got.Node
@@ -73,11 +86,12 @@ func (h *history) barrier(got sim.Record, to sim.NodeID) []Loss {
 		return losses
 	}
 	at, why := got.At, "not sent by the end of the run"
+	if r, dropped := h.ownDrop(from); dropped {
+		return []Loss{h.loss(r.At, from, to, r.Why)}
+	}
 	connected := false
 	for _, r := range h.byNode[from] {
 		switch {
-		case r.What == sim.Dropped && r.Peer == sim.NoNode:
-			return []Loss{h.loss(r.At, from, to, r.Why)}
 		case r.Peer != to:
 		case r.What == sim.Sent:
 			return []Loss{h.loss(r.At, from, to, "sent, but not accepted by the end of the run"+h.cause(from, to, r.At, protocol.Never))}
@@ -93,7 +107,8 @@ func (h *history) barrier(got sim.Record, to sim.NodeID) []Loss {
 	return []Loss{h.loss(at, from, to, why+h.cause(from, to, got.At, at))}
 }
 
-// recordedLosses returns the drops that either end of a link reported before a time.
+// recordedLosses returns the drops that either end of a link reported before
+// a time. Of a run of the same, it keeps the first.
 func (h *history) recordedLosses(from, to sim.NodeID, until time.Duration) (losses []Loss) {
 	for _, r := range slices.Concat(h.byNode[from], h.byNode[to]) {
 		switch {
@@ -104,7 +119,7 @@ func (h *history) recordedLosses(from, to sim.NodeID, until time.Duration) (loss
 			losses = append(losses, h.loss(r.At, from, to, "lost when the stream closed"+h.cause(from, to, r.Journey.Sent, r.At)))
 		}
 	}
-	return losses
+	return slices.CompactFunc(losses, func(a, b Loss) bool { return a.Why == b.Why })
 }
 
 func (h *history) loss(at time.Duration, from, to sim.NodeID, why string) Loss {

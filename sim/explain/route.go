@@ -72,11 +72,10 @@ func (h *history) legEndingIn(got sim.Record) (l leg, before sim.Record, more bo
 	l = leg{from: got.Node, to: got.Node}
 	j := h.carrier(got)
 	if j == nil {
-		last := StageProcessing
-		if got.What == sim.Published {
-			last = StageUnpublished
+		if handed, ok := h.last(got.Node, got.At, sim.Published); ok {
+			l.milestones = []milestone{{handed.At, StageUnpublished}}
 		}
-		l.milestones = append(h.waits(got.Node, got.Peer, 0, got.At), milestone{got.At, last})
+		l.milestones = slices.Concat(l.milestones, h.waits(got.Node, got.Peer, 0, got.At), []milestone{{got.At, StageProcessing}})
 		return l, before, false
 	}
 	l.from = j.From
