@@ -13,7 +13,7 @@ import (
 
 // liveHeadlines are the figures that a live run shows first.
 var liveHeadlines = []string{
-	"delivery.count", "delivery.missing", "copies.per_delivery", "latency.p50", "latency.p90", "latency.p99", "latency.max",
+	"delivery.count", "delivery.missing", "delivery.excused", "copies.per_delivery", "latency.p50", "latency.p90", "latency.p99", "latency.max",
 	"catchup.p50", "catchup.p99", "traffic.messages", "traffic.bytes", "connections.closed",
 }
 

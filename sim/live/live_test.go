@@ -3,6 +3,7 @@ package live_test
 import (
 	"context"
 	"errors"
+	"fmt"
 	"strings"
 	"sync"
 	"testing"
@@ -14,6 +15,7 @@ import (
 	"github.com/hearsay-sim/hearsay/sim"
 	"github.com/hearsay-sim/hearsay/sim/live"
 	"github.com/hearsay-sim/hearsay/sim/models/flood"
+	"github.com/hearsay-sim/hearsay/sim/stats"
 )
 
 // These tests must pass on a busy machine. Lateness only adds to a time, so they
@@ -88,6 +90,20 @@ func TestScenarioKeysAreHonoured(t *testing.T) {
 		}
 		if !strings.Contains(strings.Join(result.Warnings, "\n"), c.warning) {
 			t.Errorf("no warning of %q among %q", c.warning, result.Warnings)
+		}
+	})
+}
+
+func TestInboundSlotsHoldWhenDialsOverlap(t *testing.T) {
+	t.Parallel()
+	sideBySide(t, map[string]stats.Figure{"0": 0, "2": 2}, func(t *testing.T, slots stats.Figure) {
+		s := load(t, flood.Model{}, pair, "nodes.a={count: 8, start: 100ms}", fmt.Sprint("nodes.b.inbound=", slots))
+		result, err := live.Run(t.Context(), s, flood.Model{}, live.Options{})
+		if err != nil {
+			t.Fatal(err)
+		}
+		if opened := result.Groups["b"]["connections.opened"]; opened != slots {
+			t.Errorf("%v streams opened", opened)
 		}
 	})
 }

@@ -37,7 +37,6 @@ type machine struct {
 	offset      time.Duration // what the host's clock read at time 0
 	node        protocol.Node // nil while it is down
 	random      rng.Stream
-	inbound     int
 	workers     int
 	messageTime time.Duration
 	processing  time.Duration // when the last message received will have been processed
@@ -52,7 +51,7 @@ func (r *run) newMachine(id sim.NodeID) (*machine, error) {
 		peerAt: map[string]protocol.Peer{}, random: random.Fork(uint64(id)),
 	}
 	// The simulator bounds neither a backlog nor the wait for a reader.
-	const unlimited, forever = math.MaxInt, 365 * 24 * time.Hour
+	const forever = 365 * 24 * time.Hour
 	network := &w.Scenario.Network
 	config := tcphost.Config{
 		Name: strconv.Itoa(int(id)), Codec: r.stage.Plan.Codec(), OnError: m.onError,
@@ -60,13 +59,13 @@ func (r *run) newMachine(id sim.NodeID) (*machine, error) {
 			return r.dial(ctx, m, &m.peers[m.peerAt[address]])
 		},
 		RedialMin: network.Redial.Low, RedialMax: network.Redial.High, HandshakeTimeout: forever, Timeout: forever,
-		MaxUnsent: unlimited, MaxInbound: unlimited, MaxUnnamed: len(w.Nodes),
+		MaxUnsent: math.MaxInt, MaxUnnamed: len(w.Nodes),
 		MaxPeers: 1, // no stranger joins the scenario
 	}
 	if int(id) < len(w.Nodes) {
 		drawn, headers := w.Graph.Nodes[id], network.Transport != scenarios.Ideal
 		m.up, m.down = access{rate: drawn.Up, headers: headers}, access{rate: drawn.Down, headers: headers}
-		config.Hello = w.Nodes[id].Hello
+		config.Hello, config.MaxInbound = w.Nodes[id].Hello, w.Group(id).Inbound
 	}
 	var err error
 	if m.host, err = tcphost.Listen(config); err == nil {

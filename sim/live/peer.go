@@ -31,9 +31,7 @@ func (m *machine) addPeer(p peer) {
 
 func (m *machine) open(p protocol.Peer) {
 	peer := &m.peers[p]
-	if peer.told = true; !peer.chosen {
-		m.inbound++
-	}
+	peer.told = true
 	m.CountOpened()
 	m.node.Opened(p, peer.conn)
 }
@@ -44,9 +42,7 @@ func (m *machine) forget(p protocol.Peer) bool {
 	if !peer.told {
 		return false
 	}
-	if peer.told = false; !peer.chosen {
-		m.inbound--
-	}
+	peer.told = false
 	peer.stream++
 	m.CountClosed()
 	return true
@@ -97,8 +93,9 @@ func (e *endpoint) Admits(p protocol.Peer) (admits bool) {
 		return m.peers[p].early
 	}
 	m.event(func() {
-		hasSlot := m.peers[p].chosen || m.inbound < m.run.stage.World.Group(m.id).Inbound
-		admits = m.node != nil && hasSlot && m.node.Admits(p)
+		// The host counts the slots, but takes a limit of 0 for its default.
+		hasSlots := m.peers[p].chosen || m.run.stage.World.Group(m.id).Inbound > 0
+		admits = m.node != nil && hasSlots && m.node.Admits(p)
 	})
 	return admits
 }
