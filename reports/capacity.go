@@ -117,7 +117,7 @@ func (r capacityReport) knees() []Block {
 	for _, name := range r.busiest(4) {
 		for _, l := range r.Levels {
 			if l.Duration == r.Levels[0].Duration {
-				extend(&use, name, Point{X: float64(l.Value), Y: float64(resourceOf(l, name).Share)})
+				extend(&use, name, Point{X: float64(l.Value), Y: float64(l.Resource(name).Share)})
 			}
 		}
 	}
@@ -150,13 +150,6 @@ func (r capacityReport) busiest(most int) []string {
 	return names[:min(len(names), most)]
 }
 
-func resourceOf(l *study.Level, name string) study.Resource {
-	if i := slices.IndexFunc(l.Resources, func(r study.Resource) bool { return r.Name == name }); i >= 0 {
-		return l.Resources[i]
-	}
-	return study.Resource{}
-}
-
 func (r capacityReport) resources() Table {
 	t := Table{Columns: []string{"resource"}, Note: "The share in use at the busiest node, late in the run. Only this protocol's traffic is counted."}
 	levels := slices.DeleteFunc([]*study.Level{r.Holding, r.Failing}, func(l *study.Level) bool { return l == nil })
@@ -166,7 +159,7 @@ func (r capacityReport) resources() Table {
 	for _, name := range r.busiest(8) {
 		row := []Cell{Word(name)}
 		for _, l := range levels {
-			resource := resourceOf(l, name)
+			resource := l.Resource(name)
 			row = append(row, badIf(resource.Exhausted && !l.Holds, Number(float64(resource.Share), param.UnitRatio)))
 		}
 		t.Add(row...)

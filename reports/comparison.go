@@ -11,7 +11,7 @@ import (
 )
 
 // movedMax is how many untested metrics are listed for one case.
-const movedMax = 12
+const movedMax = 8
 
 func comparison(c *study.Comparison, origin Origin) Report {
 	r := Report{
@@ -119,8 +119,13 @@ func caseBlocks(c *study.Case) []Block {
 	return []Block{edits, changeTable("Tested metrics", "before", "after", c.Tested), changeChart(c.Tested), others, checksTable(c.Checks)}
 }
 
-// size is a change as a share of the old value.
-func size(c *study.Change) float64 { return math.Abs(float64(c.Difference.Mean) / c.Difference.Base) }
+// size is a change as a share of the old value, and 0 if it is neither good nor bad.
+func size(c *study.Change) float64 {
+	if c.Worse == param.Neither {
+		return 0
+	}
+	return math.Abs(float64(c.Difference.Mean) / c.Difference.Base)
+}
 
 // changeChart shows each change with its interval, unless nothing changed.
 func changeChart(changes []*study.Change) Chart {

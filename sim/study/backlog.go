@@ -40,6 +40,8 @@ type Resource struct {
 	Share stats.Figure `json:"share"`
 	// Exhausted is set if it was saturated or often full, dropped something, or kept filling.
 	Exhausted bool `json:"exhausted"`
+
+	isBudget bool
 }
 
 // hasSteadyLoad says whether a source publishes at a constant rate to the end.
@@ -170,41 +172,58 @@ func (h history) backlogs(q queues) []Backlog {
 // late returns a figure's mean over the last third of the run.
 func (h history) late(name string) float64 { return h.course(name, "").over(2, 3, param.UnitNumber) }
 
-// resources lists what is in use, the likeliest cause of a failure first. Hardware
-// comes before budgets, and a budget that is full before one that is filling,
-// because queues build up behind whatever ran out.
+// resources lists what is in use.
 func (h history) resources(backlogs []Backlog) []Resource {
 	samples := h.runs.samples()
+	mean := func(name string) float64 { return float64(samples.Estimate(name).Mean) }
 	use := h.late
 	if len(backlogs) == 0 && h.late("delivery.count")+h.late("delivery.missing") == 0 {
-		use = func(name string) float64 { return float64(samples.Estimate(name).Mean) } // a burst: take the peaks
+		use = mean // the load came in a burst, so take the peaks
 	}
 	var all []Resource
-	add := func(name string, share float64, strained bool) {
+	add := func(name string, share float64, isBudget, strained bool) {
 		if share > 0 || strained {
-			all = append(all, Resource{name, stats.Figure(share), strained || share >= saturated})
+			all = append(all, Resource{name, stats.Figure(share), strained || share >= saturated, isBudget})
 		}
 	}
-	add("validation", float64(samples.Estimate("work.load").Mean), false)
-	add("uplink", use("traffic.up_load"), false)
-	add("downlink", use("traffic.down_load"), false)
-	hardware, filling := len(all), map[string]int{}
+	add("validation", mean("work.load"), false, false)
+	add("uplink", use("traffic.up_load"), false, false)
+	add("downlink", use("traffic.down_load"), false, false)
 	for _, m := range h.catalogue {
-		budget, ok := budgetOf(m.Name)
-		if !ok {
-			continue
+		if budget, ok := budgetOf(m.Name); ok {
+			prefix := "budget." + budget
+			filling := slices.ContainsFunc(backlogs, func(b Backlog) bool { return b.Name == m.Name })
+			oftenFull := mean(prefix+".full_time") >= h.duration.Seconds()/4
+			add(strings.ReplaceAll(budget, "_", " "), use(prefix+".share"), true, filling || oftenFull || mean(prefix+".dropped") > 0)
 		}
-		name, prefix := strings.ReplaceAll(budget, "_", " "), "budget."+budget
-		if slices.ContainsFunc(backlogs, func(b Backlog) bool { return b.Name == m.Name }) {
-			filling[name] = 1
-		}
-		oftenFull := float64(samples.Estimate(prefix+".full_time").Mean) >= h.duration.Seconds()/4
-		add(name, use(prefix+".share"), filling[name] > 0 || oftenFull || samples.Estimate(prefix+".dropped").Mean > 0)
 	}
-	byShare := func(a, b Resource) int { return cmp.Compare(b.Share, a.Share) }
-	slices.SortStableFunc(all[hardware:], func(a, b Resource) int { return cmp.Or(filling[a.Name]-filling[b.Name], byShare(a, b)) })
-	exhausted := slices.DeleteFunc(slices.Clone(all), func(r Resource) bool { return !r.Exhausted })
-	rest := slices.DeleteFunc(all, func(r Resource) bool { return r.Exhausted })
-	slices.SortStableFunc(rest, byShare)
-	return append(exhausted, rest...)
+	return all
+}
+
+// Resource returns the use of the named resource, which may be none.
+func (l *Level) Resource(name string) Resource {
+	if i := slices.IndexFunc(l.Resources, func(r Resource) bool { return r.Name == name }); i >= 0 {
+		return l.Resources[i]
+	}
+	return Resource{}
+}
+
+// blame puts a level's resources in order, the likeliest cause of a failure first.
+// Queues build up behind whatever ran out, so hardware comes before budgets, and of
+// those the one that was busiest already under a lighter load.
+func (l *Level) blame(lighter *Level) {
+	class := func(r Resource) (int, stats.Figure) {
+		switch {
+		case !r.Exhausted:
+			return 2, r.Share
+		case r.isBudget:
+			return 1, lighter.Resource(r.Name).Share
+		}
+		return 0, 0
+	}
+	slices.SortStableFunc(l.Resources, func(a, b Resource) int {
+		classA, shareA := class(a)
+		classB, shareB := class(b)
+		return cmp.Or(classA-classB, cmp.Compare(shareB, shareA))
+	})
 }

@@ -86,7 +86,7 @@ func newChange(m Metric, before, after []infer.Sample) *Change {
 	if n > 0 {
 		before, after = before[:n], after[:n]
 	}
-	return &Change{Metric: m, Before: infer.Summarize(before), After: infer.Summarize(after), Difference: infer.Paired(before, after)}
+	return &Change{Metric: m, Before: infer.Summarise(before), After: infer.Summarise(after), Difference: infer.Paired(before, after)}
 }
 
 func (c *Change) judge(tolerance float64) {

@@ -86,7 +86,7 @@ func (l *Lab) do(ctx context.Context, b batch) error {
 	free, tick := semaphore.NewWeighted(int64(cores)), l.counter(b.stage, b.size)
 	group, running := errgroup.WithContext(ctx)
 	// A run gives up its cores before it is settled, so that none idles on a disk.
-	group.SetLimit(4 * cores)
+	group.SetLimit(16 * cores)
 	for i := range b.size {
 		s, err := b.prepare(i)
 		if err != nil {
@@ -121,6 +121,17 @@ func coresFor(cores, runs int, least, memory param.Bytes) int {
 	const headroom = 3 // for queues, messages in flight and garbage
 	share := min(headroom*float64(least)/float64(max(memory, 1)), 1)
 	return min(max(cores/runs, int(share*float64(cores))+1), cores)
+}
+
+// inParallel calls f with each number below n. With small runs, planning them and
+// reading them back would otherwise leave cores idle for a good part of a sweep.
+func inParallel(n int, f func(i int)) {
+	var group errgroup.Group
+	group.SetLimit(runtime.GOMAXPROCS(0))
+	for i := range n {
+		group.Go(func() error { f(i); return nil })
+	}
+	_ = group.Wait() // f cannot fail
 }
 
 func (l *Lab) counter(stage string, total int) (tick func()) {

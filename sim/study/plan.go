@@ -13,6 +13,7 @@ import (
 	"strings"
 	"sync"
 
+	"github.com/hearsay-sim/hearsay/sim/rng"
 	"github.com/hearsay-sim/hearsay/sim/study/space"
 )
 
@@ -68,17 +69,37 @@ func newPlan(s Subject, axes []space.Axis, seeds int, shown []string) (*plan, er
 		return nil, err
 	}
 	points := space.Grid(axes)
+	if err := s.spotCheck(points); err != nil {
+		return nil, err
+	}
 	refusals := make([]error, len(points))
 	p.Cells = make([]cell, len(points))
-	for i, point := range points {
-		variant, err := s.at(point)
+	inParallel(len(points), func(i int) {
+		variant, err := s.at(points[i])
+		if err == nil {
+			p.Cells[i].Key, err = variant.key()
+		}
 		if refusals[i] = err; err != nil {
 			p.Cells[i].Refused = err.Error()
-		} else if p.Cells[i].Key, err = variant.key(); err != nil {
-			return nil, err
+		}
+	})
+	return p, mistakenValue(points, refusals)
+}
+
+// spotCheck refuses at once a vast grid in which a path is misspelt, rather than
+// after resolving every point.
+func (s Subject) spotCheck(points []space.Point) (err error) {
+	const spots = 1000
+	if len(points) <= spots {
+		return nil
+	}
+	random := rng.New(0, "spot check")
+	for range spots {
+		if _, err = s.at(points[random.Intn(len(points))]); err == nil {
+			break
 		}
 	}
-	return p, mistakenValue(points, refusals)
+	return err
 }
 
 // mistakenValue returns the refusal of a value that works at no point. That is a

@@ -41,14 +41,14 @@ func (l *Lab) Repeat(ctx context.Context, s Subject, seeds int) (*Repetition, er
 		Groups: map[string]stats.Figures{}, GroupIntervals: map[string]map[string]infer.Estimate{},
 		Checks: t.runs.checks(s.Scenario.Expect), Catalogue: s.catalogue(), Warnings: t.runs.warnings(),
 	}
-	r.Metrics, r.Intervals = t.runs.samples().summarize()
+	r.Metrics, r.Intervals = t.runs.samples().summarise()
 	for _, g := range s.Scenario.Groups {
-		r.Groups[g.Name], r.GroupIntervals[g.Name] = t.runs.ofGroup(g.Name).summarize()
+		r.Groups[g.Name], r.GroupIntervals[g.Name] = t.runs.ofGroup(g.Name).summarise()
 	}
 	return r, nil
 }
 
-func (s Samples) summarize() (stats.Figures, map[string]infer.Estimate) {
+func (s Samples) summarise() (stats.Figures, map[string]infer.Estimate) {
 	means, estimates := stats.Figures{}, map[string]infer.Estimate{}
 	for name := range s {
 		estimates[name] = s.Estimate(name)

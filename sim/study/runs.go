@@ -17,7 +17,7 @@ type runs []*sim.Result
 type Samples map[string][]infer.Sample
 
 // Estimate returns a metric's mean and interval.
-func (s Samples) Estimate(name string) infer.Estimate { return infer.Summarize(s[name]) }
+func (s Samples) Estimate(name string) infer.Estimate { return infer.Summarise(s[name]) }
 
 func (s Samples) has(name string) bool { return s[name] != nil }
 
@@ -125,7 +125,7 @@ func (rs runs) checks(expect []scenarios.Expectation) Checks {
 				c.FailedOn = append(c.FailedOn, r.Seed)
 			}
 		}
-		c.Interval, c.Passed = infer.Summarize(values), c.FailedOn == nil
+		c.Interval, c.Passed = infer.Summarise(values), c.FailedOn == nil
 		c.Value = c.Interval.Sample()
 		checks[i] = c
 	}

@@ -88,25 +88,15 @@ func readSurvey(dir string) (*Survey, error) {
 }
 
 func survey(p *plan, from store, shard Shard) *Survey {
-	s := &Survey{Header: header(KindSweep), Origin: p.Origin, Axes: p.Axes}
-	for i, settings := range space.Grid(p.Axes) {
-		point, results := SurveyPoint{Settings: settings}, make(runs, len(p.Seeds))
-		for j, seed := range p.Seeds {
-			run, number := Run{Seed: seed, Status: Missing}, i*len(p.Seeds)+j
-			switch name := p.name(number); {
-			case name != "":
-				results[j] = from.inspect(name, &run)
-			default:
-				run.Status, run.Error = Skipped, p.Cells[i].Refused
-			}
-			if run.Status != Done && !shard.has(number) {
-				run.Status = Elsewhere
-			}
-			point.Runs = append(point.Runs, run)
-		}
-		point.Samples = results.samples()
-		s.Points = append(s.Points, point)
-		for _, w := range results.warnings() {
+	grid := space.Grid(p.Axes)
+	s := &Survey{Header: header(KindSweep), Origin: p.Origin, Axes: p.Axes, Points: make([]SurveyPoint, len(grid))}
+	warnings := make([][]string, len(grid))
+	inParallel(len(grid), func(i int) {
+		s.Points[i].Settings = grid[i]
+		warnings[i] = s.Points[i].read(p, i, from, shard)
+	})
+	for i, settings := range grid {
+		for _, w := range warnings[i] {
 			if !slices.ContainsFunc(s.Warnings, func(earlier string) bool { return strings.HasSuffix(earlier, w) }) {
 				s.Warnings = appendNew(s.Warnings, "First at "+settings.String()+": "+w)
 			}
@@ -117,6 +107,25 @@ func survey(p *plan, from store, shard Shard) *Survey {
 		s.Shown = p.Catalogue.findAll(headlinesOf(s.has))
 	}
 	return s
+}
+
+// read fills in the runs of a plan's point, and returns their warnings.
+func (p *SurveyPoint) read(sweep *plan, index int, from store, shard Shard) []string {
+	results, first := make(runs, len(sweep.Seeds)), index*len(sweep.Seeds)
+	p.Runs = make([]Run, len(sweep.Seeds))
+	inParallel(len(sweep.Seeds), func(i int) {
+		run := &p.Runs[i]
+		*run = Run{Seed: sweep.Seeds[i], Status: Skipped, Error: sweep.Cells[index].Refused}
+		if name := sweep.name(first + i); name != "" {
+			run.Status = Missing
+			results[i] = from.inspect(name, run)
+		}
+		if run.Status != Done && !shard.has(first+i) {
+			run.Status = Elsewhere
+		}
+	})
+	p.Samples = results.samples()
+	return results.warnings()
 }
 
 func (s *Survey) isSound() bool {

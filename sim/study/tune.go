@@ -3,6 +3,7 @@ package study
 import (
 	"cmp"
 	"context"
+	"fmt"
 	"slices"
 
 	"github.com/hearsay-sim/hearsay/sim/rng"
@@ -14,12 +15,12 @@ import (
 const MaxCandidates = 5000
 
 // confirmationsMax is how many finalists get a chance on fresh seeds.
-const confirmationsMax = 6
+const confirmationsMax = 8
 
 // TuneSpec describes the search for the best constants.
 type TuneSpec struct {
 	Axes []space.Axis
-	// Minimize and Maximize name one or two figures between them.
+	// These name one or two figures between them.
 	Minimize, Maximize []string
 	Seeds              int
 	// Candidates bounds how many are tried. Zero chooses by the number of axes.
@@ -184,18 +185,23 @@ func (s *search) crown(ctx context.Context, t *Tuning) error {
 			t.YAML, err = winner.Settings.YAML()
 			return err
 		}
-		t.Warnings = append(t.Warnings, cmp.Or(winner.Settings.String(), "The defaults")+" led the search, but not on fresh seeds ("+string(again.Fate)+": "+again.Reason+").")
-		s.disqualify(front[0], again, radiusMin*float64(int(1)<<attempt-1))
+		if attempt == 0 {
+			t.Warnings = append(t.Warnings, fmt.Sprintf("The search's leader, %s, was set aside on fresh seeds (%s: %s).",
+				cmp.Or(winner.Settings.String(), "the defaults"), again.Fate, again.Reason))
+		}
+		s.disqualify(again, radiusMin*float64(int(1)<<attempt-1), front[0], winner)
 	}
 	return nil
 }
 
-// disqualify drops a leader that failed on fresh seeds, and with it the finalists
-// near it, which stand about as close to the limit.
-func (s *search) disqualify(leader, again *Candidate, near float64) {
-	leader.Fate, leader.Reason = again.Fate, again.Reason+", on fresh seeds"
+// disqualify drops a leader that failed on fresh seeds, as found and as simplified,
+// and the finalists near it, which stand about as close to the limit.
+func (s *search) disqualify(again *Candidate, near float64, leaders ...*Candidate) {
+	for _, c := range leaders {
+		c.Fate, c.Reason = again.Fate, again.Reason+", on fresh seeds"
+	}
 	for _, c := range s.candidates {
-		if c.Fate == Finalist && slices.EqualFunc(c.place, leader.place, func(a, b float64) bool { return max(a-b, b-a) < near }) {
+		if c.Fate == Finalist && len(c.Settings) > 0 && slices.EqualFunc(c.place, leaders[0].place, func(a, b float64) bool { return max(a-b, b-a) < near }) {
 			c.Fate, c.Reason = Dropped, "too close to a candidate that failed on fresh seeds"
 		}
 	}

@@ -80,8 +80,8 @@ func (e Estimate) Sample() Sample {
 	return Sample(e.Mean)
 }
 
-// Summarize returns the mean of the samples with Student's interval.
-func Summarize(samples []Sample) Estimate {
+// Summarise returns the mean of the samples with Student's interval.
+func Summarise(samples []Sample) Estimate {
 	present := slices.DeleteFunc(slices.Clone(samples), Sample.IsAbsent)
 	e := Estimate{N: len(present), Absent: len(samples) - len(present)}
 	for _, s := range present {

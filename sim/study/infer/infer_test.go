@@ -31,7 +31,7 @@ func TestDifferencesWithoutVarianceCompareDirectly(t *testing.T) {
 }
 
 func TestNeverIsNotAveragedAway(t *testing.T) {
-	e := Summarize([]Sample{1, 2, never, Absent()})
+	e := Summarise([]Sample{1, 2, never, Absent()})
 	if !e.Mean.IsNever() || e.HasInterval() || e.N != 3 || e.Never != 1 || e.Absent != 1 {
 		t.Errorf("got %+v", e)
 	}
@@ -47,7 +47,7 @@ func TestIntervalsCoverTheTrueMean95TimesIn100(t *testing.T) {
 				samples[i] += Sample(random.Intn(2001) - 1000)
 			}
 		}
-		if e := Summarize(samples); e.Low <= 0 && 0 <= e.High {
+		if e := Summarise(samples); e.Low <= 0 && 0 <= e.High {
 			covered++
 		}
 	}

@@ -26,7 +26,7 @@ func Paired(before, after []Sample) Difference {
 			bases, changes = append(bases, before[i]), append(changes, change)
 		}
 	}
-	d := Difference{Estimate: Summarize(changes), Base: Mean(bases), P: 1}
+	d := Difference{Estimate: Summarise(changes), Base: Mean(bases), P: 1}
 	switch spread := standardError(changes); {
 	case spread > 0:
 		t := math.Abs(float64(d.Mean)) / spread
