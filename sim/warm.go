@@ -15,7 +15,7 @@ func (r *run) warm(events []*engine.Event) (sum uintptr) {
 	hosts, nodes := r.hosts, NodeID(len(r.stage.World.Nodes))
 	for _, ev := range events {
 		if ev.Node < nodes {
-			sum += uintptr(hosts[ev.Node].chain) + r.network.Port(ev.Node).Warm()
+			sum += uintptr(hosts[ev.Node].chain) + hosts[ev.Node].Probe.Warm() + r.network.Port(ev.Node).Warm()
 		}
 	}
 	for _, ev := range events {

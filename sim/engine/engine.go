@@ -144,12 +144,14 @@ func (e *Engine) Pending() iter.Seq[*Event] {
 					return
 				}
 			}
-			for _, b := range w.buckets {
-				for c, room := b.newest, b.room; c != nil; c, room = c.older, 0 {
-					for i := room; i < chunkLen; i++ {
-						if !yield(&c.events[i]) {
-							return
-						}
+			var runs [][]Event
+			for i := range w.buckets {
+				runs = w.buckets[i].appendEvents(runs)
+			}
+			for _, events := range runs {
+				for i := range events {
+					if !yield(&events[i]) {
+						return
 					}
 				}
 			}

@@ -53,3 +53,9 @@ func (g *geometry) appendEntries(entries []entry, events []Event) []entry {
 	}
 	return entries
 }
+
+// keyAt returns the key, less its kind, of an event at t for the node of another key.
+func (g *geometry) keyAt(key uint64, t Time) uint64 {
+	inWindow := uint64(1)<<(g.widthBits&63) - 1
+	return key>>kindBits&^inWindow | uint64(t)&inWindow
+}

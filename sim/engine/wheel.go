@@ -10,15 +10,24 @@ const (
 )
 
 // chunk is a piece of a bucket. All but a bucket's newest are full.
-type chunk struct {
-	events [chunkLen]Event
-	older  *chunk
-}
+type chunk [chunkLen]Event
 
 // bucket holds one lane's events for one window, in no order.
 type bucket struct {
 	newest *chunk
 	room   uint // unused events at the start of newest
+	full   []*chunk
+}
+
+// appendEvents adds the bucket's events to a list, a chunk at a time.
+func (b *bucket) appendEvents(runs [][]Event) [][]Event {
+	for _, c := range b.full {
+		runs = append(runs, c[:])
+	}
+	if b.newest != nil {
+		runs = append(runs, b.newest[b.room:])
+	}
+	return runs
 }
 
 // wheel holds the events that one worker has scheduled. Only that worker adds
@@ -41,7 +50,10 @@ func (wh *wheel) grow(b *bucket, slot, lane uint) {
 	} else {
 		c = new(chunk)
 	}
-	c.older, b.newest, b.room = b.newest, c, chunkLen
+	if b.newest != nil {
+		b.full = append(b.full, b.newest)
+	}
+	b.newest, b.room = c, chunkLen
 	wh.lanes[slot] |= 1 << lane
 	wh.chunks[slot]++
 	wh.occupied[slot/64] |= 1 << (slot % 64)

@@ -3,11 +3,14 @@ package engine
 import (
 	"fmt"
 	"math"
+	"slices"
 )
 
 const (
-	batchLen  = 64
-	outboxLen = 256
+	batchLen  = 256
+	outboxLen = 1024
+	// runsPerTouch is how many chunks are pulled into the cache at once.
+	runsPerTouch = 16
 )
 
 // Worker hands out events and takes new ones. A handler uses only the worker it
@@ -34,16 +37,17 @@ type Worker struct {
 
 	wheel
 	sorter
-	engine  *Engine
-	index   int
-	drained []*chunk // behind order
-	home    uint64   // the lanes that this worker prefers, to keep them in its cache
-	solo    uint64   // the lanes left, in a window that it runs alone
-	claimed bool     // it holds a lane of a shared window
-	outbox  [outboxLen]Event
-	batch   [batchLen]*Event
-	warmth  uintptr
-	_       [64]byte // keeps the next allocation off these cache lines
+	engine   *Engine
+	index    int
+	drained  []*chunk // behind order
+	home     uint64   // the lanes that this worker prefers, to keep them in its cache
+	solo     uint64   // the lanes left, in a window that it runs alone
+	claimed  bool     // it holds a lane of a shared window
+	outbox   [outboxLen]Event
+	pointers [outboxLen]*Event // scratch
+	runs     [][]Event         // scratch
+	warmth   uintptr
+	_        [64]byte // keeps the next allocation off these cache lines
 }
 
 // Index numbers the workers from 0, for state that is kept per worker.
@@ -77,21 +81,27 @@ func (w *Worker) Schedule(node NodeID, at Time, kind Kind) *Event {
 	return ev
 }
 
-// emptyOutbox moves events to their buckets. Each is likely to miss the cache,
-// and in a loop this tight the processor waits for many of them at once.
+// emptyOutbox moves events to their buckets. Each place is likely to miss the
+// cache, and in a loop that does nothing else the misses overlap.
 func (w *Worker) emptyOutbox() {
-	buckets, g := w.buckets, w.geometry
-	for i := range w.outbox[:w.posted] {
-		ev := &w.outbox[i]
-		slot, lane := uint(ev.At>>(g.widthBits&63))%slots, g.laneOf(ev.Node)
-		b := &buckets[slot<<(g.laneBits&63)|lane]
-		if b.room == 0 {
-			w.grow(b, slot, lane)
-		}
-		b.room--
-		b.newest.events[b.room] = *ev
+	events, places := w.outbox[:w.posted], w.pointers[:w.posted]
+	for i := range events {
+		places[i] = w.place(events[i].Node, int64(events[i].At)>>(w.widthBits&63))
+	}
+	w.Keep(touch(places))
+	for i, place := range places {
+		*place = events[i]
 	}
 	w.posted = 0
+}
+
+// touch loads the first word of each event. Buckets fill from the end, so an
+// event's last word shares a line with the event placed before it.
+func touch(events []*Event) (sum uintptr) {
+	for _, ev := range events {
+		sum += uintptr(ev.At)
+	}
+	return sum
 }
 
 func (w *Worker) place(node NodeID, window int64) *Event {
@@ -101,7 +111,7 @@ func (w *Worker) place(node NodeID, window int64) *Event {
 		w.grow(b, slot, lane)
 	}
 	b.room--
-	return &b.newest.events[b.room]
+	return &b.newest[b.room]
 }
 
 func (w *Worker) scheduleOffWheel(node NodeID, at Time, kind Kind) *Event {
@@ -136,10 +146,9 @@ func (w *Worker) Advance(t Time) bool {
 	if t >= w.soonest {
 		return false
 	}
-	if w.cursor < len(w.order) {
-		if next := w.order[w.cursor].ev; next.Node == w.node && next.At <= t {
-			return false
-		}
+	// One comparison of keys is far easier to predict than one of nodes.
+	if w.cursor < len(w.order) && w.order[w.cursor].key>>kindBits <= w.keyAt(w.order[w.cursor-1].key, t) {
+		return false
 	}
 	w.now = t
 	return true
@@ -195,7 +204,7 @@ func (w *Worker) nextBatch() bool {
 	}
 	w.limit, w.outboxRoom = min(w.cursor+batchLen, len(w.order)), outboxLen
 	if warm := w.engine.warm; warm != nil && w.limit-w.cursor > 2 {
-		events := w.batch[:w.limit-w.cursor]
+		events := w.pointers[:w.limit-w.cursor]
 		for i, e := range w.order[w.cursor:w.limit] {
 			events[i] = e.ev
 		}
@@ -220,18 +229,26 @@ func (w *Worker) nextLane() bool {
 func (w *Worker) load(lane uint) {
 	e := w.engine
 	w.window, w.end, w.soonest = e.window, e.end, e.end
-	w.input = w.input[:0]
+	w.input, w.runs = w.input[:0], w.runs[:0]
 	at := uint(w.window)%slots<<w.laneBits | lane
 	for _, other := range e.workers {
-		b := &other.buckets[at]
-		if b.newest == nil {
-			continue
+		if b := &other.buckets[at]; b.newest != nil {
+			w.runs = b.appendEvents(w.runs)
+			w.drained = append(append(w.drained, b.full...), b.newest)
+			*b = bucket{full: b.full[:0]}
 		}
-		for c, room := b.newest, b.room; c != nil; c, room = c.older, 0 {
-			w.input = w.appendEntries(w.input, c.events[room:])
-			w.drained = append(w.drained, c)
+	}
+	for runs := range slices.Chunk(w.runs, runsPerTouch) {
+		var sum uintptr
+		for _, events := range runs {
+			for i := range events {
+				sum += uintptr(events[i].At)
+			}
 		}
-		*b = bucket{}
+		w.Keep(sum)
+		for _, events := range runs {
+			w.input = w.appendEntries(w.input, events)
+		}
 	}
 	if w.end&(1<<w.widthBits-1) != 0 {
 		w.holdBack()

@@ -172,3 +172,6 @@ func (p *Probe) Now() time.Duration { return p.tally.now }
 
 // IsUp says whether the node is running.
 func (p *Probe) IsUp() bool { return p.up }
+
+// Warm loads what a delivery touches first, and returns a meaningless sum.
+func (p *Probe) Warm() uintptr { return uintptr(len(p.received)) }
