@@ -1,6 +1,7 @@
 package study
 
 import (
+	"cmp"
 	"encoding/json"
 	"fmt"
 	"os"
@@ -99,7 +100,7 @@ func load[T any](path string, want Kind) (*T, error) {
 		return nil, err
 	}
 	if kind != want {
-		return nil, refuse("%s is not a %s file", path, want)
+		return nil, refuse("%s is not a %s file; its kind is %q", path, cmp.Or(want, "result"), kind)
 	}
 	return decode[T](path, data)
 }

@@ -130,7 +130,8 @@ var errTooMany = fmt.Errorf("a path may take at most %d values", MaxValues)
 
 // isRange tells a range from a mapping that holds one, and from a relative path.
 func isRange(text string) bool {
-	return strings.Contains(text, "..") && !strings.ContainsAny(text, "{[") && !strings.Contains(text, "../")
+	ends, _, _ := strings.Cut(text, ":")
+	return strings.Contains(ends, "..") && !strings.ContainsAny(text, "{[") && !strings.Contains(text, "../")
 }
 
 // splitList cuts at the commas outside brackets, so a value may be a YAML mapping.
