@@ -68,9 +68,11 @@ func (h *host) open(p protocol.Peer, age time.Duration) {
 	}
 	h.witness(sawOpen, uint32(p), int(h.Remote(p)))
 	h.CountOpened()
-	h.record(Opened, NoItem, p, "", 0)
 	c := h.conn(p)
 	c.Age = age
+	if h.Tracing() {
+		h.stage.tracer.addAt(&h.Member, p, Record{What: Opened, Item: NoItem, Conn: c})
+	}
 	h.node.Opened(p, c)
 }
 

@@ -60,7 +60,7 @@ func (m *Member) Begin(s *Stage, id NodeID, on Machine, t *stats.Tally) {
 	m.Probe = s.Recorder.Probe(w.GroupIndex(id), interest)
 	m.Use(t)
 	sortCues(m.script)
-	m.agent = s.Plan.Agent(on)
+	m.agent = s.newAgent(on)
 	if !m.isNode() {
 		return
 	}

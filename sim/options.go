@@ -19,6 +19,7 @@ type options struct {
 	maxMemory   param.Bytes
 	keySeed     uint64
 	shuffleKeys bool
+	turns       bool
 	narrowing   int
 	filter      Filter
 	trace       func(Record) error
@@ -66,3 +67,7 @@ func ShuffleKeys(seed uint64) Option {
 // NarrowWindows halves the engine's windows so many times. It is for testing
 // that a model keeps to the lookahead.
 func NarrowWindows(halvings int) Option { return func(o *options) { o.narrowing = halvings } }
+
+// TakeTurns has n workers share every window, however thin, by turns. It is for
+// testing, on a small scenario, that a model's nodes share nothing.
+func TakeTurns(n int) Option { return func(o *options) { o.workers, o.turns = n, true } }

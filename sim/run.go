@@ -2,8 +2,6 @@ package sim
 
 import (
 	"context"
-	"errors"
-	"fmt"
 	"sync"
 	"sync/atomic"
 	"time"
@@ -63,6 +61,7 @@ func newRun(stage *Stage, memory *memoryGuard) *run {
 		Nodes:     len(r.hosts),
 		Lookahead: max(min(w.Graph.MinLatency(), w.postTime)>>o.narrowing, 1),
 		Workers:   o.workers,
+		Turns:     o.turns,
 		Seed:      ties.Uint64(),
 		Warm:      r.warm,
 		Pulse: func(now time.Duration) error {
@@ -132,9 +131,6 @@ func (r *run) finish() error {
 	if err := r.stage.Failure(); err != nil {
 		return err
 	}
-	if census := r.network.Census(r.engine.Pending()); !census.Balanced() {
-		return fmt.Errorf("sim: the links lost count of their messages: %+v", census)
-	}
 	r.tallies[0].CountPublished()
 	r.forEachHost(func(h *host) {
 		if h.port != nil {
@@ -143,10 +139,16 @@ func (r *run) finish() error {
 		h.agent.Finish()
 	})
 	r.forEachHost((*host).Settle)
-	if t := r.stage.tracer; t != nil {
-		return errors.Join(t.flush(), r.stage.Failure())
+	if err := r.stage.Failure(); err != nil {
+		return err
 	}
-	return r.stage.Failure()
+	if err := r.checkMessages(); err != nil {
+		return err
+	}
+	if t := r.stage.tracer; t != nil {
+		return t.flush()
+	}
+	return nil
 }
 
 // forEachHost calls f at the end of the run, on as many goroutines as there were workers.

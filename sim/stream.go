@@ -88,6 +88,7 @@ func (h *host) onProcessed(ev *engine.Event) {
 		h.receive(p, ev.Message, int(ev.B))
 	} else {
 		h.CountLost(1)
+		h.lostUnprocessed(p, ev.Message)
 	}
 }
 

@@ -45,6 +45,8 @@ type Record struct {
 	Why string
 	// Took is the latency or the catch-up time of a delivery.
 	Took time.Duration
+	// Conn describes a stream that has opened.
+	Conn protocol.Conn
 	// Journey belongs to a message. It has only just begun in a record of sending.
 	Journey *link.Journey
 }
@@ -86,11 +88,13 @@ type tracer struct {
 
 func (t *tracer) wantsNode(n NodeID) bool { return len(t.Nodes) == 0 || slices.Contains(t.Nodes, n) }
 
+func (t *tracer) wantsItem(i ItemID) bool { return len(t.Items) == 0 || slices.Contains(t.Items, i) }
+
 func (t *tracer) add(r Record) {
 	switch {
 	case r.At < t.From || t.To != 0 && r.At >= t.To || !t.wantsNode(r.Node):
 	case len(t.Items) > 0 && r.Item == NoItem && !t.Connections:
-	case len(t.Items) > 0 && r.Item != NoItem && !slices.Contains(t.Items, r.Item):
+	case r.Item != NoItem && !t.wantsItem(r.Item):
 	default:
 		t.lock.Lock()
 		defer t.lock.Unlock()
@@ -155,6 +159,21 @@ func (t *tracer) Ended(j link.Journey) {
 		r.What, r.Node, r.Peer = Cut, j.From, j.To
 	}
 	t.add(r)
+}
+
+// Unprocessed is the reason for the drop of a copy that had arrived, and was waiting
+// out the message time when its stream closed.
+const Unprocessed = "the stream closed before its message was processed"
+
+func (h *host) lostUnprocessed(p protocol.Peer, m protocol.Message) {
+	if !h.Tracing() {
+		return
+	}
+	for item := range ItemID(len(h.stage.World.Items)) {
+		if h.stage.tracer.wantsItem(item) && h.stage.Plan.Carries(m, item) {
+			h.ItemLost(item, p, Unprocessed)
+		}
+	}
 }
 
 // record adds to the trace, if there is one.

@@ -35,16 +35,20 @@ func (f *scenarioFlags) register(a *app, cmd *cobra.Command) {
 		f.seed = &seed
 		return nil
 	})
-	flags.Func("workers", "use `N` processors (default: all); results do not depend on it", func(text string) error {
+	workersFlag(cmd, &f.workers)
+	cmd.ValidArgsFunction = a.completeScenario
+	_ = cmd.RegisterFlagCompletionFunc("set", a.completePath) // fails only for an unknown flag
+}
+
+func workersFlag(cmd *cobra.Command, workers *int) {
+	cmd.Flags().Func("workers", "use `N` processors (default: all); results do not depend on it", func(text string) error {
 		n, err := strconv.Atoi(text)
 		if err != nil || n < 1 {
 			return errors.New("write a whole number, 1 or more")
 		}
-		f.workers = n
+		*workers = n
 		return nil
 	})
-	cmd.ValidArgsFunction = a.completeScenario
-	_ = cmd.RegisterFlagCompletionFunc("set", a.completePath) // fails only for an unknown flag
 }
 
 // load reads a scenario with the flags applied.

@@ -91,6 +91,7 @@ func (a *app) rootCommand() *cobra.Command {
 		a.capacityCommand(),
 		a.checkCommand(),
 		a.compareCommand(),
+		a.tortureCommand(),
 		a.liveCommand(),
 	)
 	a.addTools(root)

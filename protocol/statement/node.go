@@ -128,7 +128,10 @@ func (n *Node) Submit(s *record.Statement) store.Outcome {
 func (n *Node) Load(statements []*record.Statement) Span {
 	span, now := Span{From: n.store.Watermark()}, n.seconds()
 	for _, s := range statements {
-		n.store.Submit(n.keys.Key(s.ID()), s, store.Local, now)
+		k := n.keys.Key(s.ID())
+		if outcome := n.store.Submit(k, s, store.Local, now); n.tracing && outcome != store.New {
+			n.host.Lost(k, protocol.NoPeer, refusal(outcome))
+		}
 	}
 	n.store.TakeRecent()
 	n.storeChanged()

@@ -14,6 +14,9 @@ type Config struct {
 	// Lookahead is the least time that one node takes to affect another.
 	Lookahead Time
 	Workers   int
+	// Turns has the workers take turns at the lanes of every window, however thin,
+	// on one goroutine. It makes the effects of sharing repeatable, for tests.
+	Turns bool
 	// Seed orders simultaneous events.
 	Seed uint64
 	// Pulse, if set, is called between windows some tens of times a second of
@@ -38,6 +41,7 @@ type Engine struct {
 	end     Time
 	stopped atomic.Bool
 	crew    crew
+	turns   bool
 }
 
 // New returns an engine at time 0 with no events.
@@ -46,7 +50,7 @@ func New(c Config) *Engine {
 		panic("engine: the lookahead must be positive")
 	}
 	c.Nodes = max(c.Nodes, 1)
-	e := &Engine{geometry: newGeometry(c), pulse: c.Pulse, warm: c.Warm, window: -1}
+	e := &Engine{geometry: newGeometry(c), pulse: c.Pulse, warm: c.Warm, turns: c.Turns, window: -1}
 	lanes := 1 << e.laneBits
 	count := min(max(c.Workers, 1), lanes)
 	for i := range count {
@@ -82,12 +86,15 @@ func (e *Engine) Run(ctx context.Context, until Time, handle Handler) error {
 		if lanes == 0 && e.end > until {
 			break
 		}
-		if len(e.workers) > 1 && pace.worthSharing(bits.OnesCount64(lanes), chunks) {
+		switch {
+		case e.turns:
+			e.takeTurns(lanes, handle)
+		case len(e.workers) > 1 && pace.worthSharing(bits.OnesCount64(lanes), chunks):
 			pace.waited(e.crew.share(e.workers, lanes, handle))
 			for _, w := range e.workers[1:] {
 				e.workers[0].shareSpare(&w.wheel)
 			}
-		} else {
+		default:
 			e.workers[0].solo = lanes
 			handle(e.workers[0])
 		}
@@ -106,6 +113,17 @@ func (e *Engine) Run(ctx context.Context, until Time, handle Handler) error {
 		}
 	}
 	return nil
+}
+
+// takeTurns runs the lanes from last to first, dealing them out differently in
+// each window.
+func (e *Engine) takeTurns(lanes uint64, handle Handler) {
+	for turn := int(e.window); lanes != 0; turn++ {
+		w := e.workers[turn%len(e.workers)]
+		w.solo = 1 << (bits.Len64(lanes) - 1)
+		lanes &^= w.solo
+		handle(w)
+	}
 }
 
 // rest leaves every worker ready to schedule from where the run got to.

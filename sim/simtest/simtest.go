@@ -13,6 +13,7 @@ import (
 
 	"github.com/hearsay-sim/hearsay/scenarios"
 	"github.com/hearsay-sim/hearsay/sim"
+	"github.com/hearsay-sim/hearsay/sim/torture"
 )
 
 // Run simulates a scenario file or a bundled scenario, with the model's invariants
@@ -35,6 +36,20 @@ func RunYAML(t testing.TB, m sim.Model, text string, options ...scenarios.Option
 		t.Fatal(err)
 	}
 	return check(t, m, s)
+}
+
+// Torture runs so many random scenarios, the same ones each time. It fails the test
+// with the smallest scenario that it can find for the first fault.
+func Torture(t testing.TB, m sim.Model, runs int) *torture.Result {
+	t.Helper()
+	result, err := torture.Run(t.Context(), m, torture.Campaign{Seed: 1, Runs: runs})
+	if err != nil {
+		t.Fatal(err)
+	}
+	if f := result.Failure; f != nil {
+		t.Fatalf("%v\n%s\n%s", f, f.Scenario, f.Stack)
+	}
+	return result
 }
 
 func check(t testing.TB, m sim.Model, s *scenarios.Scenario) *sim.Result {

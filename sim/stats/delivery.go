@@ -160,6 +160,9 @@ func (p *Probe) Deliver(item ItemID) (took time.Duration, delivered bool) {
 		subscriptions := p.subscriptionsTo(e)
 		i := slices.IndexFunc(subscriptions, func(w wanted) bool { return w.From <= t.now && t.now < w.Until })
 		if i < 0 {
+			if last := len(subscriptions) - 1; last >= 0 && t.now < subscriptions[last].From {
+				p.StartsWith(item) // it will have it when it comes to want it
+			}
 			return 0, false
 		}
 		bit, ready = subscriptions[i].firstBit+e.inTopic, max(ready, subscriptions[i].From)

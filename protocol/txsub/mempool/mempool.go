@@ -117,6 +117,9 @@ func (m *Mempool) After(t Ticket) []Entry {
 	return tail[first:]
 }
 
+// Blocked says whether a caller is waiting for room.
+func (m *Mempool) Blocked() bool { return m.line.blocked }
+
 // Last returns the latest ticket issued, or 0.
 func (m *Mempool) Last() Ticket { return m.last }
 
