@@ -9,12 +9,13 @@
 // that a body is usually fetched once, and a peer that wastes effort earns a
 // score that makes it wait.
 //
-// Comments cite the rules T1 to T60, which docs/protocols/txsub.md lists.
+// Comments cite the rules T1 to T60 of docs/spec/tx-submission.md.
 package txsub
 
 import (
 	"errors"
 	"math"
+	"slices"
 	"time"
 
 	"github.com/hearsay-sim/hearsay/protocol"
@@ -77,6 +78,8 @@ type Node struct {
 	delays []time.Duration       // by peer: what is left of the initial delay, or notAccepted
 	origin protocol.Time         // of the periodic timers, never in the future
 	bodies map[protocol.Hash]int // what V1 instances hold, only to count duplicates
+
+	pasts map[protocol.Peer]func(*wire.Tx) bool // see [Node.Resume]
 }
 
 // notAccepted is the delay of a peer that did not choose this node, and so may
@@ -131,9 +134,14 @@ func (n *Node) Stop() {
 	n.unblock()
 }
 
-// SkipMempool makes the outbound instance to p start after what the mempool now
-// holds, for a connection over which that has been announced before.
-func (n *Node) SkipMempool(p protocol.Peer) { n.outbound[p].cursor = n.pool.Last() }
+// Resume says that p's connection, just opened, has a past. Its outbound instance
+// passes over the transactions that were announced then.
+func (n *Node) Resume(p protocol.Peer, announced func(*wire.Tx) bool) {
+	if n.pasts == nil {
+		n.pasts = map[protocol.Peer]func(*wire.Tx) bool{}
+	}
+	n.pasts[p], n.outbound[p].resumed = announced, true
+}
 
 // Admits implements [protocol.Node]. No score keeps a peer out (T11).
 func (*Node) Admits(protocol.Peer) bool { return true }
@@ -236,6 +244,19 @@ func (n *Node) drop(p protocol.Peer) {
 		in.close()
 	}
 	n.inbound[p], n.outbound[p], n.delays[p] = nil, nil, notAccepted
+	n.forgetDeparted()
+}
+
+// forgetDeparted keeps closed instances from piling up in the lists of those
+// that wait, which on a quiet node nothing else goes through.
+func (n *Node) forgetDeparted() {
+	most := 2 * len(n.delays)
+	if len(n.blocked) > most {
+		n.blocked = slices.DeleteFunc(n.blocked, func(o *outbound) bool { return o.ended })
+	}
+	if d := &n.dormitory; len(d.sleepers) > most {
+		d.sleepers = slices.DeleteFunc(d.sleepers, func(s sleeper) bool { return s.peer.phase == closed })
+	}
 }
 
 // arm sets a periodic timer for its next tick, unless it is set. A timer that is

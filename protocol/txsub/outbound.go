@@ -10,14 +10,15 @@ import (
 
 // outbound serves the mempool to one peer (T12).
 type outbound struct {
-	node   *Node
-	peer   protocol.Peer
-	state  wire.State // Idle, or TxIDsBlocking while it waits or once it has ended
-	ended  bool
-	req    uint16          // of the request being answered
-	cursor mempool.Ticket  // the last announced
-	fifo   []mempool.Entry // announced and not acknowledged (T7)
-	room   [5]mempool.Entry
+	node    *Node
+	peer    protocol.Peer
+	state   wire.State // Idle, or TxIDsBlocking while it waits or once it has ended
+	ended   bool
+	resumed bool            // the node has a past for this connection
+	req     uint16          // of the request being answered
+	cursor  mempool.Ticket  // the last announced
+	fifo    []mempool.Entry // announced and not acknowledged (T7)
+	room    [5]mempool.Entry
 }
 
 func newOutbound(n *Node, p protocol.Peer) *outbound {
@@ -65,7 +66,7 @@ func (o *outbound) requestIDs(r *wire.RequestTxIDs) error {
 	}
 	o.fifo, o.req = dropFront(o.fifo, int(r.Ack)), r.Req
 	if !r.Blocking {
-		o.announce(o.node.pool.After(o.cursor))
+		o.announce(o.unannounced())
 		return nil
 	}
 	o.state = wire.StateTxIDsBlocking
@@ -82,13 +83,30 @@ func (o *outbound) answerBlocking() bool {
 		o.node.host.Send(o.peer, wire.Done{})
 		return true
 	}
-	fresh := o.node.pool.After(o.cursor)
+	fresh := o.unannounced()
 	if len(fresh) == 0 {
 		return false
 	}
 	o.state = wire.StateIdle
 	o.announce(fresh)
 	return true
+}
+
+// unannounced returns what follows the cursor, or enough of it for the request.
+func (o *outbound) unannounced() []mempool.Entry {
+	entries := o.node.pool.After(o.cursor)
+	if !o.resumed {
+		return entries
+	}
+	var fresh []mempool.Entry
+	for announced := o.node.pasts[o.peer]; len(entries) > 0 && len(fresh) < int(o.req); entries = entries[1:] {
+		if !announced(entries[0].Tx) {
+			fresh = append(fresh, entries[0])
+		} else if len(fresh) == 0 {
+			o.cursor = entries[0].Ticket
+		}
+	}
+	return fresh
 }
 
 // unblock answers the requests that were waiting for the mempool, oldest first.
@@ -134,7 +152,14 @@ func (o *outbound) requestBodies(r *wire.RequestTxs) error {
 			o.node.lost(id, o.peer, "left the sender's mempool before it was requested")
 		}
 	}
-	o.node.host.Send(o.peer, &wire.ReplyTxs{Txs: txs})
+	reply := &wire.ReplyTxs{Txs: txs}
+	if len(txs) > len(o.fifo) {
+		// Repeats can ask for hundreds of megabytes, which could only break T9's limit.
+		if err := wire.StateTxs.Check(reply); err != nil {
+			return err
+		}
+	}
+	o.node.host.Send(o.peer, reply)
 	return nil
 }
 

@@ -106,7 +106,10 @@ func (p *v1) handleBodies(txs []*wire.Tx) (phase, error) {
 			omitted++
 			p.node.lost(id, p.peer, "the peer omitted the body")
 		}
-		p.settle(id, bodies[i])
+		// The settlement of an id that has left the queue would never be dropped.
+		if slices.ContainsFunc(p.queue, id.Is) {
+			p.settle(id, bodies[i])
+		}
 	}
 	p.batches = dropFront(p.batches, 1)
 	p.countBodies(copies, omitted)

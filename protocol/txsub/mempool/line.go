@@ -52,6 +52,19 @@ func (l *line) pop() *Batch {
 	return b
 }
 
+// remove takes b out of the line, if it is there.
+func (l *line) remove(b *Batch) {
+	var ahead *Batch
+	for link := &l.first; *link != nil; ahead, link = *link, &(*link).behind {
+		if *link == b {
+			if *link = b.behind; l.last == b {
+				l.last = ahead
+			}
+			return
+		}
+	}
+}
+
 // Submit puts a peer's transactions, at least one, in line.
 func (m *Mempool) Submit(txs []*wire.Tx, from protocol.Peer, caller Caller) *Batch {
 	b := &Batch{Txs: txs, Verdicts: make([]error, 0, len(txs)), from: from, caller: caller}
@@ -64,6 +77,7 @@ func (m *Mempool) Submit(txs []*wire.Tx, from protocol.Peer, caller Caller) *Bat
 // stays (T47).
 func (m *Mempool) Cancel(b *Batch) {
 	b.cancelled = true
+	m.line.remove(b)
 	m.serve()
 }
 
@@ -79,6 +93,19 @@ func (m *Mempool) Publish(tx *wire.Tx) {
 	m.serve()
 }
 
+// Backlog returns the published transactions that are yet to be judged, in order.
+func (m *Mempool) Backlog() (txs []*wire.Tx) {
+	if b := m.line.validating; b != nil && b.caller == nil {
+		txs = append(txs, b.next())
+	}
+	for b := m.line.first; b != nil; b = b.behind {
+		if b.caller == nil {
+			txs = append(txs, b.next())
+		}
+	}
+	return txs
+}
+
 func (m *Mempool) countPublished(change int64) {
 	m.line.published += change
 	m.host.Level(gaugeBacklog, 0, m.line.published, param.Unlimited)
@@ -88,9 +115,6 @@ func (m *Mempool) countPublished(change int64) {
 // the mempool.
 func (m *Mempool) serve() {
 	l := &m.line
-	for l.first != nil && l.first.cancelled {
-		l.pop()
-	}
 	wasBlocked := l.blocked
 	l.blocked = l.first != nil && m.mustWait(l.first.next())
 	if l.first != nil && l.validating == nil && !l.blocked {

@@ -4,15 +4,17 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"math"
 
 	"github.com/fxamacker/cbor/v2"
 
 	"github.com/hearsay-sim/hearsay/protocol"
 )
 
-// decoding lifts the library's limits on nesting and length as far as those of
-// T9 make safe. Constant options cannot be refused.
-var decoding, _ = cbor.DecOptions{MaxNestedLevels: 1024, MaxArrayElements: ReplySizeMax}.DecMode()
+// decoding allows lists as long as the largest window (T5). Longer ones, of tiny
+// members, would take many times their bytes to hold. Constant options cannot be
+// refused.
+var decoding, _ = cbor.DecOptions{MaxNestedLevels: 1024, MaxArrayElements: math.MaxUint16}.DecMode()
 
 // item is one well-formed CBOR item, and so never empty.
 type item = cbor.RawMessage

@@ -7,12 +7,13 @@ import (
 	"github.com/hearsay-sim/hearsay/protocol"
 	"github.com/hearsay-sim/hearsay/protocol/param"
 	"github.com/hearsay-sim/hearsay/protocol/txsub"
+	"github.com/hearsay-sim/hearsay/protocol/txsub/mempool"
 	"github.com/hearsay-sim/hearsay/protocol/txsub/wire"
 	"github.com/hearsay-sim/hearsay/sim"
 )
 
-// agent runs one node. The chain outlives a crash and the mempool does not, as
-// on Cardano.
+// agent runs one node. The chain outlives a crash, and so does the mempool
+// unless the crash wipes it.
 type agent struct {
 	sim.BaseAgent
 	plan   *plan
@@ -25,6 +26,10 @@ type agent struct {
 	scored     bool    // the latest score was above 0
 	boots      int
 	junk       *junkMaker
+
+	// What the mempool held at the latest crash, and what clients had waiting.
+	stored  []mempool.Entry
+	backlog []*wire.Tx
 }
 
 func newAgent(p *plan, env sim.Env) *agent {
@@ -39,6 +44,7 @@ func (a *agent) Start(b sim.Boot) protocol.Node {
 	a.boots++
 	a.ledger.vouched = nil
 	a.node = txsub.New(a.host(), a.config, &a.ledger, hooks)
+	a.restore(b)
 	var node protocol.Node = a.node
 	if held := preloads(a.plan.world, a.env.Self()); b == sim.FirstBoot && len(held) > 0 {
 		for _, item := range held {
@@ -49,8 +55,24 @@ func (a *agent) Start(b sim.Boot) protocol.Node {
 	return a.wrap(node)
 }
 
+// restore refills the mempool after a crash, less what blocks have taken since.
+// The clients that were waiting try again, as do those that found the node down.
+func (a *agent) restore(b sim.Boot) {
+	if b == sim.WarmBoot {
+		for _, e := range a.stored {
+			a.node.Mempool().Publish(e.Tx)
+		}
+	}
+	for _, tx := range a.backlog {
+		if item, ok := a.plan.item(tx); ok {
+			a.Publish(item)
+		}
+	}
+	a.stored, a.backlog = nil, nil
+}
+
 // preloaded does not announce a preload over a stream from before the run, if
-// the peer holds all of it too.
+// the peer holds it too.
 type preloaded struct {
 	*txsub.Node
 	agent *agent
@@ -58,12 +80,17 @@ type preloaded struct {
 
 func (n preloaded) Opened(p protocol.Peer, c protocol.Conn) {
 	n.Node.Opened(p, c)
-	if env := n.agent.env; c.Dialled && c.Age > 0 && sharesPreloads(n.agent.plan.world, env.Self(), env.Remote(p)) {
-		n.SkipMempool(p)
+	if c.Dialled && c.Age > 0 {
+		plan, remote := n.agent.plan, n.agent.env.Remote(p)
+		self := n.agent.env.Self()
+		n.Resume(p, func(tx *wire.Tx) bool { return plan.preloadedAt(tx, remote) && plan.preloadedAt(tx, self) })
 	}
 }
 
-func (a *agent) Stop() { a.node = nil }
+func (a *agent) Stop() {
+	pool := a.node.Mempool()
+	a.stored, a.backlog, a.node = pool.After(0), pool.Backlog(), nil
+}
 
 func (a *agent) Publish(item sim.ItemID) {
 	tx := a.plan.txs[item]

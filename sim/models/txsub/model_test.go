@@ -94,6 +94,14 @@ func TestWorkloads(t *testing.T) {
 			[]string{"workload.payments=null", "workload.old={from: relay, count: 30, preload: true, size: 500B}"},
 			[]string{"txsub.tx_ids_received == 0"},
 		},
+		"nor is one of two, nor one that must wait for room": {
+			[]string{
+				"nodes.relay={count: 1}", "nodes.relay.dial=null", "nodes.pool={count: 1, role: producer}", "nodes.relay.dial.pool=1", "workload.payments=null",
+				"params.block_interval=2s", "params.mempool_capacity=5000B",
+				"workload.both={from: all, count: 30, preload: true, size: 500B}", "workload.one={from: relay, count: 3, preload: true, size: 500B}",
+			},
+			[]string{"txsub.tx_ids_received == 3", "delivery.count == 3"},
+		},
 		"a joiner is sent the preload after the initial delay": {
 			[]string{"workload.old={from: relay, count: 30, preload: true, size: 500B}", "nodes.late={count: 1, start: 25s}", "nodes.relay.dial.late=1"},
 			[]string{"delivery.count[late] == 70", "catchup.p50[late] > 1s"},
@@ -155,6 +163,23 @@ func TestBehaviours(t *testing.T) {
 		"wrong state":       among("{violate: wrong-state}", cutOff),
 		"window":            among("{violate: window}", cutOff),
 		"garbage":           among("{violate: garbage}", connected, "connections.closed > 0"), // the decoder refuses it
+	})
+}
+
+// In each story one node publishes five transactions, and its only peer starts late.
+func TestFullMempoolsAndCrashes(t *testing.T) {
+	pair := func(sets ...string) []string {
+		return append([]string{
+			"nodes.relay.count=1", "nodes.relay.dial=null", "nodes.late={count: 1, start: 10s, params: {mempool_capacity: unlimited}}", "nodes.relay.dial.late=1",
+			"workload.payments=null", "workload.five={from: relay, count: 5, at: 1s, size: 500B}",
+		}, sets...)
+	}
+	const roomForThree, wipe = "params.mempool_capacity=1600B", "events=[{at: 2s, for: 1s, crash: relay, wipe: true}]"
+	tell(t, map[string]story{
+		"what a full mempool never takes is missing": {pair(roomForThree), []string{"delivery.count == 3", "delivery.missing == 2", "txsub.backlog == 2"}},
+		"a crash keeps the mempool":                  {pair("events=[{at: 2s, for: 1s, crash: relay}]"), []string{"delivery.count == 5"}},
+		"unless it wipes it":                         {pair(wipe), []string{"delivery.count == 0", "delivery.missing == 5"}},
+		"clients that were waiting try again":        {pair(roomForThree, wipe), []string{"delivery.count == 2", "delivery.missing == 3"}},
 	})
 }
 

@@ -145,14 +145,19 @@ func preloads(w *sim.World, node sim.NodeID) []sim.ItemID {
 	return ordered
 }
 
-// sharesPreloads says whether other holds every preload that node does.
-func sharesPreloads(w *sim.World, node, other sim.NodeID) bool {
-	for rest := w.Preloads(node); len(rest) > 0; {
-		first := &w.Items[rest[0]]
-		if _, holds := slices.BinarySearch(first.Holders, other); !holds {
-			return false
-		}
-		rest = rest[w.Scenario.Sources[first.Source].Count:]
+// item returns the item that tx is, unless it is junk.
+func (p *plan) item(tx *wire.Tx) (sim.ItemID, bool) {
+	serial := factsOf(tx).serial
+	return sim.ItemID(serial), int64(serial) < int64(len(p.txs))
+}
+
+// preloadedAt says whether node starts with tx.
+func (p *plan) preloadedAt(tx *wire.Tx, node sim.NodeID) bool {
+	id, ok := p.item(tx)
+	if !ok {
+		return false
 	}
-	return true
+	item := &p.world.Items[id]
+	_, holds := slices.BinarySearch(item.Holders, node)
+	return holds && p.world.Scenario.Sources[item.Source].Kind == scenarios.Preload
 }
