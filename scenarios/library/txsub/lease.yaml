@@ -3,7 +3,7 @@
 # 1.2 to 1.3 at a lease of 50 ms, 1.01 at 125 ms and 1.00 at 250 ms.
 description: Twenty peers, near and far, offer each transaction to nodes with different leases.
 protocol: txsub
-duration: 5000s # long enough for the figures to vary little between seeds
+duration: 20000s # long enough for the figures to vary little between seeds
 drain: 5s
 
 network: {latency: 10ms}
@@ -49,7 +49,7 @@ workload:
 
 expect:
   - delivery.ratio == 100%
-  - copies.per_delivery[v1] >= 3.55 # 3.6 to one decimal; seeds 1 to 10 give 3.59 to 3.70
+  - copies.per_delivery[v1] >= 3.6
   - copies.per_delivery[v1] <= 3.8
   - copies.per_delivery[lease-50] >= 1.2
   - copies.per_delivery[lease-50] <= 1.3

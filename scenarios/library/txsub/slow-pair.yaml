@@ -5,8 +5,7 @@ extends: txsub/slow-body
 
 nodes:
   slow: {count: 2}
-  # 280 ms in all. The second slow peer claims a lease after the first, plus the
-  # 10 ms that its score costs it, and these must come later than that.
+  # 280 ms in all: the 30 ms of slow-body, and the 250 ms by which they are behind.
   honest: {latency: 275ms}
 
 expect:

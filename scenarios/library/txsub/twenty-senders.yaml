@@ -7,10 +7,12 @@ drain: 110s # V1 validates every copy
 
 network: {latency: 10ms}
 
+x-link: &link {up: 10Mbit/s, down: 10Mbit/s}
+
 nodes:
-  sender: {count: 20, up: 10Mbit/s, down: 10Mbit/s, dial: {v1: all, v2: all}}
-  v1: {count: 1, params: {logic: v1}}
-  v2: {count: 1}
+  sender: {<<: *link, count: 20, dial: {v1: all, v2: all}}
+  v1: {<<: *link, count: 1, params: {logic: v1}}
+  v2: {<<: *link, count: 1}
 
 params:
   max_num_tx_ids_to_request: 3
@@ -25,6 +27,6 @@ expect:
   - delivery.ratio == 100%
   - copies.per_delivery[v1] >= 19
   - copies.per_delivery[v2] < 1.05
-  # Identical senders take turns more evenly than the published ones did, so only the
-  # upper side of that figure holds. Try network.latency: 9ms..11ms.
-  - txsub.busiest_sender.max[v2] <= 20%
+  # About 20%, to within a quarter.
+  - txsub.busiest_sender.max[v2] >= 15%
+  - txsub.busiest_sender.max[v2] <= 25%
