@@ -112,7 +112,7 @@ func TestBodiesAreServedByTicketWhileTheyAreInTheMempool(t *testing.T) {
 	r.expect("A offer [2]", "A bodies []", "A offer []", "A bodies [2]")
 
 	r.from(A, fetch(1))
-	r.expectFailure(A, ErrNotAnnounced)
+	r.expectFailure(ErrNotAnnounced)
 }
 
 // T9.
@@ -126,7 +126,7 @@ func TestTheTimeLimitRunsFromThePreviousReply(t *testing.T) {
 	r.wait(10*time.Second - 1)
 	r.expect("A score 1")
 	r.wait(1)
-	r.expectFailure(A, ErrTimeout)
+	r.expectFailure(ErrTimeout)
 	r.expectCount(disconnectsTimeout, 1)
 }
 
@@ -180,7 +180,7 @@ func TestRepliesThatBreakTheRulesCloseTheConnection(t *testing.T) {
 			r.expect("A submit [1]")
 			continue
 		}
-		r.expectFailure(A, story.want)
+		r.expectFailure(story.want)
 		r.expectCount(txsReceived, 0)
 		r.expectCount(txsAbandoned, int64(r.copies.Received))
 	}

@@ -55,7 +55,7 @@ func TestRepeatedRequestsAreServedOnlyUpToTheSizeLimit(t *testing.T) {
 	r.dial().from(A, block(0, 1), fetch(1, 1))
 	r.expect("A offer [1]", "A bodies [1 1]")
 	r.from(A, fetch(slices.Repeat([]int{1}, 200)...))
-	r.expectFailure(A, wire.ErrTooLarge)
+	r.expectFailure(wire.ErrTooLarge)
 }
 
 // T5.

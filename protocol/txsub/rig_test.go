@@ -349,9 +349,9 @@ func (r *rig) expect(want ...string) {
 	}
 }
 
-func (r *rig) expectFailure(p protocol.Peer, want error) {
+func (r *rig) expectFailure(want error) {
 	r.t.Helper()
-	if r.expect(nameOf(p) + " disconnect"); !errors.Is(r.failure, want) {
+	if r.expect("A disconnect"); !errors.Is(r.failure, want) {
 		r.t.Fatalf("closed because of %q, want %q", r.failure, want)
 	}
 }
