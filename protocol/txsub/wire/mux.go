@@ -128,7 +128,15 @@ func (d *decoder) latest() *stream {
 type stream struct {
 	unread    []byte
 	responder bool
+	rescanned int // bytes, of the first unread message
 }
+
+// rescanMax bounds the work on one message, which is parsed afresh as each segment
+// arrives. The largest message in full segments takes a quarter of it.
+const rescanMax = 1 << 30
+
+// ErrFragmented is the error for a large message in very small segments.
+var ErrFragmented = errors.New("a message is cut into too many segments")
 
 // next returns the first unread message, or nil if it is not all there yet.
 func (s *stream) next() (protocol.Message, error) {
@@ -141,13 +149,16 @@ func (s *stream) next() (protocol.Message, error) {
 	case errors.Is(err, io.ErrUnexpectedEOF) && len(s.unread) > limit:
 		return nil, ErrTooLarge
 	case errors.Is(err, io.ErrUnexpectedEOF):
+		if s.rescanned += len(s.unread); s.rescanned > rescanMax {
+			return nil, ErrFragmented
+		}
 		return nil, nil
 	case err != nil:
 		return nil, err
 	case FromInbound(m) != s.responder:
 		return nil, fmt.Errorf("%s with the other side's direction bit", m.Name())
 	}
-	s.unread = s.unread[min(len(s.unread), limit)-len(rest):]
+	s.unread, s.rescanned = s.unread[min(len(s.unread), limit)-len(rest):], 0
 	if len(s.unread) == 0 {
 		s.unread = nil
 	}
