@@ -1,7 +1,7 @@
 SCENARIO ?= statement/mainnet
 GOLANGCI_LINT ?= go run github.com/golangci/golangci-lint/v2/cmd/golangci-lint@v2.15.0
 
-.PHONY: run test lint build install bench
+.PHONY: run test lint race portable check baselines fuzz build install bench live dist
 
 run:
 	go run ./cmd/hearsay run $(SCENARIO)
@@ -12,6 +12,21 @@ test:
 lint:
 	go vet ./...
 	$(GOLANGCI_LINT) run ./...
+	go test ./cmd/hearsay -run Layout
+
+race:
+	go test -race -short ./sim ./sim/engine ./sim/link ./sim/explain ./sim/models/... ./sim/live ./protocol/tcphost
+
+portable:
+	.ci/portable
+
+FUZZTIME ?= 10m
+
+# Fuzzes every parser, one after another.
+fuzz:
+	@git grep -o '^func Fuzz[A-Za-z]*' | while IFS=': ' read -r file _ name; do \
+		go test ./$$(dirname $$file) -run '^$$' -fuzz "^$$name\$$" -fuzztime $(FUZZTIME) || exit; \
+	done
 
 build:
 	go build -o bin/hearsay ./cmd/hearsay
@@ -22,8 +37,6 @@ install:
 # Needs g++, and Debian's libns3-dev and libgsl-dev. BENCH picks rows by regular expression.
 bench: build
 	go run ./sim/bench -only '$(BENCH)'
-
-.PHONY: live dist
 
 # Takes about a minute, and needs a quiet machine.
 live: build
@@ -36,3 +49,12 @@ PLATFORMS ?= linux/amd64 linux/arm64 darwin/amd64 darwin/arm64 windows/amd64
 
 dist:
 	go run ./cmd/dist -version '$(VERSION)' $(PLATFORMS)
+
+BUNDLED = $$(bin/hearsay scenarios | grep -o '^[a-z]*/[a-z-]*')
+
+# Fails if a bundled scenario has got worse. After a change that is meant, make baselines.
+check: build
+	bin/hearsay check $(BUNDLED) --baseline .ci/baselines --seeds 3
+
+baselines: build
+	bin/hearsay check $(BUNDLED) --baseline .ci/baselines --seeds 3 --update

@@ -1,0 +1,4 @@
+description: Proofs over lossy links.
+extends: specmsg/small
+network: {loss: 1%}
+expect: null
