@@ -112,6 +112,12 @@ func TestALongCutClosesIdleStreamsAtEachEnd(t *testing.T) {
 	}, "31s closed 1", "31s closed 0")
 }
 
+func TestALongCutIsNoticedAfterAShortOneWasNot(t *testing.T) {
+	story(t, func(p *plan) {
+		p.faults = []link.Fault{cut(time.Second, 2*time.Second), cut(5*time.Second, 40*time.Second)}
+	}, "35s closed 1", "35s closed 0")
+}
+
 func TestAOneWayCutIsNoticedByTheEndThatHearsNothing(t *testing.T) {
 	story(t, func(p *plan) {
 		p.faults = []link.Fault{cut(time.Second, time.Hour)}

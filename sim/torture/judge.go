@@ -1,11 +1,10 @@
 package torture
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
-	"maps"
-	"reflect"
 	"regexp"
 	"runtime/debug"
 	"slices"
@@ -14,7 +13,6 @@ import (
 
 	"github.com/hearsay-sim/hearsay/scenarios"
 	"github.com/hearsay-sim/hearsay/sim"
-	"github.com/hearsay-sim/hearsay/sim/rng"
 )
 
 // Check names something that every run must pass.
@@ -97,21 +95,26 @@ func (s *subject) observe(ctx context.Context, scenario *scenarios.Scenario) (ve
 	if promise == nil {
 		promise = excuse("the model promises nothing")
 	}
-	if !heals(scenario) {
+	if heals(scenario) {
+		v.failure = h.checkSettled()
+	} else {
 		promise = excuse("the network never heals")
-	} else if v.failure = h.checkSettled(); v.failure != nil {
-		return v, nil
 	}
-	for _, p := range h.missing {
+	v.failure = cmp.Or(v.failure, v.account(h.missing, promise))
+	return v, nil
+}
+
+// account tallies pairs by cause, until one has none.
+func (v *verdict) account(missing []*Pair, promise Promise) *Failure {
+	for _, p := range missing {
 		cause, err := promise(p)
 		if err != nil {
-			v.failure = failf(Delivery, "node %d (%s) still lacks item %d at %v, for no cause that the protocol admits: %v",
-				p.Node, h.world.Group(p.Node).Name, p.Item, scenario.End(), err)
-			break
+			return failf(Delivery, "node %d (%s) still lacks item %d at %v, for no cause that the protocol admits: %v",
+				p.Node, p.World().Group(p.Node).Name, p.Item, p.World().Scenario.End(), err)
 		}
 		v.causes[cause]++
 	}
-	return v, nil
+	return nil
 }
 
 func excuse(cause string) Promise { return func(*Pair) (string, error) { return cause, nil } }
@@ -119,77 +122,6 @@ func excuse(cause string) Promise { return func(*Pair) (string, error) { return 
 // heals is true of every generated scenario, but a replayed one may be anything.
 func heals(s *scenarios.Scenario) bool {
 	return !slices.ContainsFunc(s.Events, func(e scenarios.Event) bool { return e.Kind != scenarios.Leave && e.Until() > s.End() })
-}
-
-// variation is a way of running that must leave the result as it is.
-type variation struct {
-	name    string
-	percent int // how often it is drawn
-	option  sim.Option
-}
-
-// variationsOf draws from the seed, so that a scenario file is all that a replay needs.
-func variationsOf(seed uint64) []variation {
-	random := rng.New(seed, "torture variations")
-	workers, halvings := rng.Between(&random, 2, 4), rng.Between(&random, 1, 3)
-	return slices.DeleteFunc([]variation{
-		{"no invariants", 30, nil},
-		{fmt.Sprintf("%d workers", workers), 50, sim.TakeTurns(workers)},
-		{"real bytes on the wire", 30, sim.Wire()},
-		{"shuffled keys", 70, sim.ShuffleKeys(random.Uint64())},
-		{"narrower windows", 50, sim.NarrowWindows(halvings)},
-	}, func(v variation) bool { return random.Intn(100) >= v.percent })
-}
-
-// repeat runs a scenario again, untraced and varied. If that changes anything, it
-// looks for the one variation to blame.
-func (s *subject) repeat(ctx context.Context, scenario *scenarios.Scenario, want *sim.Result) error {
-	all := variationsOf(scenario.Seed)
-	err := s.vary(ctx, scenario, want, all...)
-	if err == nil {
-		return nil
-	}
-	if plain := s.vary(ctx, scenario, want); plain != nil {
-		return plain
-	}
-	for _, v := range all {
-		if alone := s.vary(ctx, scenario, want, v); alone != nil {
-			return alone
-		}
-	}
-	return err
-}
-
-func (s *subject) vary(ctx context.Context, scenario *scenarios.Scenario, want *sim.Result, variations ...variation) error {
-	options, names := []sim.Option{sim.Invariants(), sim.Workers(1)}, []string{"no trace"}
-	for _, v := range variations {
-		if names = append(names, v.name); v.option == nil {
-			options = options[1:]
-		} else {
-			options = append(options, v.option)
-		}
-	}
-	how := "with " + strings.Join(names, " and ")
-	got, err := run(ctx, scenario, s.model, options)
-	if f, failed := errors.AsType[*Failure](err); failed {
-		f.Message = how + ", " + f.Message
-	}
-	if err == nil && !reflect.DeepEqual(got, want) {
-		return failf(Repeatability, "%s, %s", how, difference(want, got))
-	}
-	return err
-}
-
-func difference(want, got *sim.Result) string {
-	for _, name := range slices.Sorted(maps.Keys(want.Metrics)) {
-		if want.Metrics[name] != got.Metrics[name] {
-			return fmt.Sprintf("%s goes from %v to %v", name, want.Metrics[name], got.Metrics[name])
-		}
-	}
-	if want.Fingerprint != got.Fingerprint {
-		return fmt.Sprintf("the fingerprint goes from %s to %s", want.Fingerprint, got.Fingerprint)
-	}
-	return "a group's figures, a series or a curve changes"
 }
 
 // runTimeMax is real time, thousands of times what a generated scenario takes.

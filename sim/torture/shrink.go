@@ -39,7 +39,8 @@ func (s *subject) shrink(ctx context.Context, d draft, f *Failure) *Failure {
 
 // isOptional leaves alone what would bring in a dearer default, or another run altogether.
 func (s *subject) isOptional(path []string) bool {
-	return !s.isNeeded(path) && !(len(path) == 1 && slices.Contains([]string{"protocol", "seed", "duration", "drain", "nodes"}, path[0]))
+	isFrame := len(path) == 1 && slices.Contains([]string{"protocol", "seed", "duration", "drain", "nodes"}, path[0])
+	return !isFrame && !s.isNeeded(path)
 }
 
 // lower tries to halve a count, and failing that to take one from it.

@@ -75,9 +75,9 @@ func cause(h *torture.Hop) string {
 
 // mempoolCause says why the sender's mempool lacks a transaction that the sender had.
 func mempoolCause(h *torture.Hop, sender *agent) string {
-	switch got, _ := h.Got(h.From); {
-	case h.Restarted(h.From, got):
-		return "the neighbour lost its mempool in a crash"
+	switch {
+	case h.Wiped(h.From):
+		return "the neighbour that had it was wiped"
 	case h.DroppedLocally(h.From):
 		return "T17, T60: the neighbour's mempool rejected it, or a block displaced it"
 	case sender.node.Mempool().Blocked():
