@@ -109,6 +109,9 @@ func (p *Port) onIntroduce(w *engine.Worker, ev *engine.Event) {
 
 func (p *Port) onDial(w *engine.Worker, peer, remotePeer Peer, remoteEpoch uint16) {
 	p.conns[peer].peer = remotePeer
+	if p.insists(peer) {
+		return
+	}
 	if c := &p.conns[peer]; c.state == open {
 		if int16(remoteEpoch-c.remoteEpoch) <= 0 {
 			return // it crossed the dial that opened this stream
@@ -130,18 +133,28 @@ func (p *Port) onDial(w *engine.Worker, peer, remotePeer Peer, remoteEpoch uint1
 	p.establish(w, peer)
 }
 
+// insists says whether to wait for this end's own dial rather than take the peer's.
+// A dial that has been called off opens a stream that soon closes, which calls off
+// the other end's dial in turn. That would go on for ever unless one end stood firm.
+func (p *Port) insists(peer Peer) bool {
+	return p.IsDialling(peer) && p.id < p.Remote(peer) && p.hasStream(peer) && p.streams[peer].crossed
+}
+
 func (p *Port) onAccept(w *engine.Worker, ev *engine.Event) {
 	peer, remoteEpoch := Peer(ev.Source), uint16(ev.B)
 	c := &p.conns[peer]
 	c.peer = Peer(ev.A)
 	switch current := p.isCurrent(ev); {
 	case current && c.state == dialling:
-		c.remoteEpoch = remoteEpoch
+		if c.remoteEpoch = remoteEpoch; p.hasStream(peer) {
+			p.streams[peer].crossed = false
+		}
 		p.establish(w, peer)
 	case current && c.remoteEpoch == remoteEpoch:
 		// The dials crossed, and the peer's has already opened this end.
 	default:
 		// The peer took a dial that has since been called off or overtaken.
+		p.stream(peer).crossed = true
 		p.signal(w, peer, signalClose).Epoch = remoteEpoch
 		if current {
 			p.Close(w, peer)

@@ -211,3 +211,29 @@ func TestNodesThatAddEachOtherShareOneWire(t *testing.T) {
 		p.at(time.Second, 0, func(n *node) { n.Broadcast(n.w, &letter{size: 1}, 1, protocol.NoPeer) })
 	}, "50ms opened 1", "50ms opened 0 1.01s received 0")
 }
+
+// A dial that was called off opens a stream, whose close calls off the other end's.
+func TestEndsThatRedialAtOnceSettleOnOneStream(t *testing.T) {
+	for second := time.Duration(0); second < 100*ms; second += 3 * ms {
+		p := star(link.Ideal, 1)
+		p.wires[0].Open = false
+		for id := range link.NodeID(2) {
+			p.at(0, id, func(n *node) {
+				n.react = func(h happening, _ link.Peer) {
+					if h.what != "opened" {
+						dial(n)
+					}
+				}
+			})
+		}
+		p.at(ms, 0, dial)
+		p.at(6*ms, 0, hangUp)
+		p.at(ms+second, 1, dial)
+		nodes, _ := p.run(2 * time.Second)
+		for id, n := range nodes {
+			if last := n.log[len(n.log)-1]; last.what != "opened" || last.at > time.Second {
+				t.Errorf("with a dial at %v, node %d ended with %v", ms+second, id, last)
+			}
+		}
+	}
+}

@@ -13,6 +13,9 @@ type stream struct {
 	// These outlive a close, as the events that they describe do.
 	signalArrives Time // the last signal
 	tickets       int  // on ideal, the stream's places in the port's waiting line
+	// crossed says that the peer has taken a dial that had been called off, and none
+	// of this end's has succeeded since.
+	crossed bool
 }
 
 // incarnation is the part of a stream that a close wipes.

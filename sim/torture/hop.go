@@ -55,14 +55,14 @@ func (h *Hop) Since() time.Duration { return min(h.out.last().From, h.back.last(
 func (h *Hop) Stream() Stream { return h.out.last() }
 
 // Looping says whether the two have gone on losing their stream and opening
-// another after the scenario's last fault, and if so when the last but one opened.
+// another, after the last fault and late in the drain, and when the last but one opened.
 func (h *Hop) Looping() (since time.Duration, looping bool) {
 	if len(h.out.streams) < 3 {
 		return 0, false
 	}
 	since = h.out.streams[len(h.out.streams)-2].From
 	scenario := h.World().Scenario
-	return since, since > scenario.Duration && !slices.ContainsFunc(scenario.Events, func(e scenarios.Event) bool {
+	return since, since > scenario.End()-scenario.Drain/2 && !slices.ContainsFunc(scenario.Events, func(e scenarios.Event) bool {
 		return e.Kind != scenarios.Leave && e.Until() > since
 	})
 }

@@ -14,7 +14,10 @@ func (Model) Torture() torture.Terms { return torture.Terms{Promise: torture.Gos
 // cause states the promise: a node sends a message once, to the peers that it has
 // at first sight.
 func cause(h *torture.Hop) string {
+	_, looping := h.Looping()
 	switch sight, _ := h.Got(h.From); {
+	case h.Apart() == "" && (looping || !h.Connected()):
+		return "" // whatever was lost, the two should have a stream again
 	case h.World().Items[h.Item].Preload:
 		return "a preload is never sent"
 	case h.Cut():
