@@ -110,12 +110,13 @@ func (s *collatorSeat) whyUnfetched(pair *torture.Pair, sender *parachain) (stri
 	case ended("no peer is left") && s.config.Retry != collator.AtRelayBlock:
 		return "M32: the retries ran out", nil
 	}
-	failed := ended("no peer is left") || ended("timed out") || ended("connection closed")
+	scenario := pair.World().Scenario
+	stillTrying := last.At > scenario.End()-scenario.Drain/4
 	cause := "no honest collator of the sender can be reached"
 	for _, h := range pair.Hops() {
 		switch {
 		case !slices.Contains(sender.collators, h.From) || !pair.World().Group(h.From).IsHonest() || h.Apart() != "":
-		case failed && h.Slowest() > min(s.config.RequestTimeout, pair.World().Scenario.Network.Timeout)/2:
+		case stillTrying && h.Slowest() > min(s.config.RequestTimeout, scenario.Network.Timeout)/2:
 			cause = "M24: pages are too large for the link, and every request or its stream times out"
 		default:
 			return "", fmt.Errorf("node %d could serve it, and the last setback was %q at %v", h.From, last.Why, last.At)
