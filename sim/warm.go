@@ -19,17 +19,14 @@ func (r *run) warm(events []*engine.Event) (sum uintptr) {
 		}
 	}
 	for _, ev := range events {
-		// An interface is two words, of which the second points to the value.
-		if state := (*[2]*byte)(unsafe.Pointer(&hosts[ev.Node].node))[1]; state != nil {
-			sum += uintptr(*state)
-		}
+		sum += firstByte(unsafe.Pointer(&hosts[ev.Node].node))
 	}
 	if !r.prefetching.Load() {
 		return sum
 	}
 	for _, ev := range events {
 		if h := &hosts[ev.Node]; h.port != nil {
-			sum += h.port.WarmPeer(peerOf(ev))
+			sum += h.port.WarmPeer(peerOf(ev)) + firstByte(unsafe.Pointer(&ev.Message)) + uintptr(len(h.timers))
 		}
 	}
 	for _, ev := range events {
@@ -38,6 +35,15 @@ func (r *run) warm(events []*engine.Event) (sum uintptr) {
 		}
 	}
 	return sum
+}
+
+// firstByte reads from the value in an interface, which is two words of which the
+// second points to it.
+func firstByte(iface unsafe.Pointer) uintptr {
+	if value := (*[2]*byte)(iface)[1]; value != nil {
+		return uintptr(*value)
+	}
+	return 0
 }
 
 func peerOf(ev *engine.Event) protocol.Peer {

@@ -24,6 +24,7 @@ type ledger struct {
 	spilled []entry
 	written []protocol.Key  // whose cells may be in use; a key may be repeated
 	peers   []protocol.Peer // by sender
+	warmth  cell            // keeps the compiler from dropping a prefetch
 }
 
 func newLedger(keys int) ledger {

@@ -93,6 +93,7 @@ func (n *Node) sort(statements []*record.Statement, from sender, job *validation
 	if n.outstanding > n.config.MaxPending {
 		return t
 	}
+	n.prefetchCells(statements)
 	for i, s := range statements {
 		k := n.keys.Key(s.ID())
 		stored := n.store.Has(k)

@@ -203,7 +203,7 @@ func (w *Worker) nextBatch() bool {
 		}
 	}
 	w.limit, w.outboxRoom = min(w.cursor+batchLen, len(w.order)), outboxLen
-	if warm := w.engine.warm; warm != nil && w.limit-w.cursor > 2 {
+	if warm := w.engine.warm; warm != nil && w.limit-w.cursor > 1 {
 		events := w.pointers[:w.limit-w.cursor]
 		for i, e := range w.order[w.cursor:w.limit] {
 			events[i] = e.ev
