@@ -34,6 +34,8 @@ func (r runReport) expectationFinding() string {
 		return ""
 	case len(failed) == 0 && len(r.Checks) == 1:
 		return "The expectation held."
+	case len(failed) == 0 && len(r.Checks) == 2:
+		return "Both expectations held."
 	case len(failed) == 0:
 		return fmt.Sprintf("All %d expectations held.", len(r.Checks))
 	}

@@ -11,6 +11,7 @@ import (
 )
 
 func repetition(r *study.Repetition, origin Origin) Report {
+	intervals, extremes := metricTables(r)
 	return Report{
 		Title:    r.Source,
 		Summary:  studySummary(r.Origin, "The same scenario"),
@@ -18,9 +19,9 @@ func repetition(r *study.Repetition, origin Origin) Report {
 		Warnings: r.Warnings,
 		Sections: []Section{
 			{Title: "Expectations", Blocks: []Block{checksTable(r.Checks)}},
-			{Title: "Metrics", Blocks: []Block{intervalTable(r)}},
+			{Title: "Metrics", Blocks: []Block{intervals}},
 			{Title: "By group", Blocks: []Block{groupIntervals(r)}},
-			{Title: "Seed by seed", Detail: true, Blocks: seedCharts(r)},
+			{Title: "Seed by seed", Detail: true, Blocks: append(seedCharts(r), extremes)},
 			studyReproduction(origin, ScenarioCode(r.Scenario)),
 		},
 	}
@@ -45,8 +46,11 @@ func repetitionFindings(r *study.Repetition) []string {
 	return findings
 }
 
-func intervalTable(r *study.Repetition) Table {
-	t, zeros := Table{Columns: []string{"metric", "mean (95% interval)", "lowest", "highest"}}, 0
+// metricTables are two, since a terminal has no room for both beside the longest names.
+func metricTables(r *study.Repetition) (intervals, extremes Table) {
+	intervals.Columns = []string{"metric", "mean (95% interval)"}
+	extremes.Columns = []string{"metric", "lowest", "highest"}
+	zeros := 0
 	for _, m := range r.Catalogue {
 		samples := slices.DeleteFunc(slices.Clone(r.Samples[m.Name]), infer.Sample.IsAbsent)
 		if len(samples) == 0 {
@@ -57,12 +61,13 @@ func intervalTable(r *study.Repetition) Table {
 			zeros++
 			continue
 		}
-		t.Add(Word(m.Name), estimateCell(r.Intervals[m.Name], m.Unit), Number(low, m.Unit), Number(high, m.Unit))
+		intervals.Add(Word(m.Name), estimateCell(r.Intervals[m.Name], m.Unit))
+		extremes.Add(Word(m.Name), Number(low, m.Unit), Number(high, m.Unit))
 	}
 	if zeros > 0 {
-		t.Note = fmt.Sprintf("Left out for being 0 on every seed: %s.", Count(zeros, "metric"))
+		intervals.Note = fmt.Sprintf("Left out for being 0 on every seed: %s.", Count(zeros, "metric"))
 	}
-	return t
+	return intervals, extremes
 }
 
 func groupIntervals(r *study.Repetition) Table {

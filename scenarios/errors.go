@@ -92,7 +92,7 @@ func unknown(what, name string, known []string) string {
 	const listed = 24
 	name = abridge(name)
 	problem := fmt.Sprintf("unknown %s %q", what, name)
-	switch likely := nearest(name, known); {
+	switch likely := Nearest(name, known); {
 	case likely != "":
 		return fmt.Sprintf("%s; did you mean %q?", problem, likely)
 	case len(known) == 0:
@@ -103,9 +103,9 @@ func unknown(what, name string, known []string) string {
 	return fmt.Sprintf("%s; write one of %s", problem, strings.Join(known, ", "))
 }
 
-// nearest returns the known name that is a slip away from name, or failing that
-// the first that contains it.
-func nearest(name string, known []string) string {
+// Nearest returns the known name that is a slip away from name, or failing that
+// the first that contains it. It returns "" if there is neither.
+func Nearest(name string, known []string) string {
 	name = fold(name)
 	best, bestDistance := "", min(len(name)/2, 2+len(name)/8)+1
 	for _, k := range known {

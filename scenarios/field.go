@@ -87,7 +87,7 @@ func (f *field) open() *field {
 	misspelt := map[string]bool{}
 	for _, name := range f.in.names() {
 		if f.key.child(name) == nil && !f.r.overwhelmed() {
-			misspelt[nearest(abridge(name), f.key.childNames(nil))] = true
+			misspelt[Nearest(abridge(name), f.key.childNames(nil))] = true
 			f.holding(name, nil).errorAt(f.in.child(name).at, "%s", f.unknownKey(name))
 		}
 	}

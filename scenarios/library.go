@@ -2,7 +2,9 @@ package scenarios
 
 import (
 	"embed"
+	"fmt"
 	"io/fs"
+	"strconv"
 	"strings"
 )
 
@@ -34,9 +36,31 @@ func Library() []Bundled {
 func BundledText(name string) ([]byte, error) {
 	text, err := library.ReadFile("library/" + strings.TrimSuffix(name, ".yaml") + ".yaml")
 	if err != nil {
-		return nil, &Error{Message: unknown("bundled scenario", name, bundledNames())}
+		return nil, &Error{Message: fmt.Sprintf("no bundled scenario is named %q; %s", abridge(name), likelyBundled(name))}
 	}
 	return text, nil
+}
+
+// likelyBundled says what a name that is not in the library may have meant. Half a
+// name may fit several.
+func likelyBundled(name string) string {
+	var fitting []string
+	for _, bundled := range bundledNames() {
+		protocol, rest, _ := strings.Cut(bundled, "/")
+		if fold(name) == protocol {
+			return fmt.Sprintf("\"hearsay scenarios %s\" lists that protocol's", protocol)
+		}
+		if fold(name) == rest {
+			fitting = append(fitting, strconv.Quote(bundled))
+		}
+	}
+	if likely := Nearest(name, bundledNames()); fitting == nil && likely != "" {
+		fitting = []string{strconv.Quote(likely)}
+	}
+	if fitting == nil {
+		return `"hearsay scenarios" lists the bundled ones`
+	}
+	return "did you mean " + strings.Join(fitting, " or ") + "?"
 }
 
 func bundledNames() []string {

@@ -1,6 +1,7 @@
 package scenarios
 
 import (
+	"fmt"
 	"os"
 	"path/filepath"
 	"slices"
@@ -114,16 +115,22 @@ func locate(name string, from position) (document, error) {
 	return document{position{file: path, dir: filepath.Dir(path)}, data}, nil
 }
 
+// likelyScenario looks among the files beside the path, and then in the library.
 func likelyScenario(name, path string) string {
-	likely := nearest(name, bundledNames())
-	if _, err := os.Stat(path + ".yaml"); err == nil {
-		likely = name + ".yaml"
+	entries, _ := os.ReadDir(filepath.Dir(path)) // a missing folder has nothing to suggest
+	var stems, files []string
+	for _, entry := range entries {
+		if ext := filepath.Ext(entry.Name()); ext == ".yaml" || ext == ".yml" {
+			stems, files = append(stems, stem(entry.Name())), append(files, entry.Name())
+		}
 	}
-	if likely == "" {
-		return "\"hearsay scenarios\" lists the bundled ones"
+	if i := slices.Index(stems, Nearest(stem(path), stems)); i >= 0 {
+		return fmt.Sprintf("did you mean %q?", filepath.Join(filepath.Dir(name), files[i]))
 	}
-	return "did you mean \"" + likely + "\"?"
+	return likelyBundled(name)
 }
+
+func stem(path string) string { return strings.TrimSuffix(filepath.Base(path), filepath.Ext(path)) }
 
 func (d document) load(protocols []*Protocol, opts []Option) (*Scenario, error) {
 	layered, err := d.layer(nil)
@@ -142,6 +149,9 @@ func (d document) layer(chain []string) (*node, error) {
 	}
 	if root.kind != mapNode {
 		return nil, root.at.errorf("a scenario is a map with the keys protocol, duration and nodes; \"hearsay init\" writes one to start from")
+	}
+	if root.child("format") != nil && root.child("metrics") != nil {
+		return nil, d.at.errorf("this is a result, not a scenario; \"hearsay report\" reads it")
 	}
 	extends := root.child("extends")
 	if extends == nil || extends.kind == nullNode {

@@ -29,15 +29,19 @@ func joinPath(parent, name string) string {
 // assign applies PATH=VALUE to what is written.
 func (r *reader) assign(assignment string) {
 	path, text, _ := strings.Cut(assignment, "=")
-	root, err := assigned(r.origin.written, splitPath(path), text)
+	at := setFlag
+	if slices.Contains(r.origin.options.varied, path) {
+		at.file = "--vary"
+	}
+	root, err := assigned(r.origin.written, splitPath(path), text, at)
 	if err != nil {
-		r.mistakes = append(r.mistakes, &Error{File: setFlag.file, Path: abridge(path), Message: err.Error()})
+		r.mistakes = append(r.mistakes, &Error{File: at.file, Path: abridge(path), Message: err.Error()})
 		return
 	}
 	r.origin.written = root
 }
 
-func assigned(root *node, path []string, text string) (*node, error) {
+func assigned(root *node, path []string, text string, at position) (*node, error) {
 	switch {
 	case strings.TrimSpace(text) == "" || slices.Contains(path, "") || len(path) > MaxDepth:
 		return nil, fmt.Errorf("write PATH=VALUE, such as nodes.full.count=5000; the value null removes a key")
@@ -47,14 +51,14 @@ func assigned(root *node, path []string, text string) (*node, error) {
 		// Otherwise a slip in the name would quietly add a group or a source.
 		return nil, fmt.Errorf("%s", unknown("name", path[1], root.child(path[0]).names()))
 	}
-	value, err := parseYAML(text, setFlag)
+	value, err := parseYAML(text, at)
 	if err != nil || path[0] == "description" && value.kind != nullNode {
 		if strings.ContainsAny(text[:1], "{[") {
 			return nil, fmt.Errorf("%q is not valid YAML; close each bracket, and quote any value inside that has brackets of its own", abridge(text))
 		}
 		value = &node{kind: scalarNode, text: text}
 	}
-	value.placeAt(setFlag)
+	value.placeAt(at)
 	return graft(root, path, value)
 }
 

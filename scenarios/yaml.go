@@ -58,6 +58,8 @@ func syntaxError(err error, text string, at position) *Error {
 		line, hint = line+1, "; close the bracket, and quote any value inside that has brackets of its own"
 	case strings.Contains(message, "did not find expected key"), strings.Contains(message, "expected '-' indicator"):
 		line, hint = line+1, "; check the indentation from here on"
+	case strings.Contains(message, "could not find expected ':'"):
+		hint = "; write KEY: VALUE, with a space after the colon"
 	case strings.Contains(message, "mapping values are not allowed"):
 		hint = "; check the indentation and the colons here and on the line above, and quote a value that contains \": \""
 	}

@@ -6,6 +6,7 @@ import (
 	"io"
 	"os"
 	"path/filepath"
+	"regexp"
 	"strings"
 	"testing"
 
@@ -33,6 +34,22 @@ func writeFile(t *testing.T, name string, data []byte) string {
 		t.Fatal(err)
 	}
 	return path
+}
+
+func TestHelpFitsOneHundredColumns(t *testing.T) {
+	pages := string(execute(t, "--help"))
+	commands := regexp.MustCompile(`(?m)^  ([a-z]+)  `).FindAllStringSubmatch(pages, -1)
+	if len(commands) == 0 {
+		t.Fatalf("no commands in:\n%s", pages)
+	}
+	for _, command := range commands {
+		pages += string(execute(t, command[1], "--help"))
+	}
+	for line := range strings.SplitSeq(pages, "\n") {
+		if len(line) > 100 {
+			t.Errorf("too wide: %s", line)
+		}
+	}
 }
 
 type writerFunc func()

@@ -28,6 +28,7 @@ func (a *app) scenariosCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:               "scenarios [PROTOCOL]",
 		Short:             "List the bundled scenarios",
+		SuggestFor:        []string{"list", "ls", "examples"},
 		Args:              takes("[PROTOCOL]"),
 		ValidArgsFunction: a.completeProtocol,
 		RunE: func(cmd *cobra.Command, args []string) error {

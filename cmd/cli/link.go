@@ -3,6 +3,7 @@ package cli
 import (
 	"errors"
 	"fmt"
+	"strconv"
 	"strings"
 	"time"
 
@@ -14,6 +15,8 @@ import (
 	"github.com/hearsay-sim/hearsay/sim/link/probe"
 	"github.com/hearsay-sim/hearsay/sim/stats"
 )
+
+const linkKind = "link"
 
 // linkResult is what the link command writes as JSON.
 type linkResult struct {
@@ -52,11 +55,11 @@ func (a *app) linkCommand() *cobra.Command {
 				return err
 			}
 			result := flags.result(summaries)
-			return out.write(cmd, result, linkReport(x, result.Settings["rtt"], summaries))
+			return out.write(cmd, result, linkReport(&result))
 		},
 	}
 	flags.register(cmd)
-	out.registerJSON(cmd)
+	out.register(cmd)
 	return cmd
 }
 
@@ -112,7 +115,7 @@ func (f *linkFlags) experiment() (probe.Experiment, error) {
 }
 
 func (f *linkFlags) result(summaries []probe.Summary) linkResult {
-	r := linkResult{Format: sim.Format, Kind: "link", Settings: map[string]string{}, Seed: f.seed, Metrics: stats.Figures{}}
+	r := linkResult{Format: sim.Format, Kind: linkKind, Settings: map[string]string{}, Seed: f.seed, Metrics: stats.Figures{}}
 	for name, value := range f.values {
 		r.Settings[name] = value.String()
 	}
@@ -127,26 +130,35 @@ func (f *linkFlags) result(summaries []probe.Summary) linkResult {
 	return r
 }
 
-func linkReport(x probe.Experiment, rtt string, summaries []probe.Summary) reports.Report {
+func linkReport(r *linkResult) reports.Report {
 	table := reports.Table{Columns: []string{"Write to read", "mean", "p50", "p90"}}
-	for _, s := range summaries {
-		row := []reports.Cell{reports.Word(s.Name)}
-		for _, seconds := range []float64{s.Mean, s.P50, s.P90} {
-			row = append(row, reports.Number(seconds, param.UnitDuration))
+	for _, name := range []string{"latency", "first", "median", "last"} {
+		row := []reports.Cell{reports.Word(name)}
+		for _, column := range table.Columns[1:] {
+			if seconds, ok := r.Metrics[name+"."+column]; ok {
+				row = append(row, reports.Number(float64(seconds), param.UnitDuration))
+			}
 		}
-		table.Add(row...)
+		if len(row) == len(table.Columns) {
+			table.Add(row...)
+		}
 	}
-	title := fmt.Sprintf("%s over %s", x.Size, x.Transport)
+	s := r.Settings
+	count := func(setting, noun string) string {
+		n, _ := strconv.Atoi(s[setting]) // a count's canonical text is its digits
+		return reports.Count(n, noun)
+	}
+	title := fmt.Sprintf("%s over %s", s["size"], s["transport"])
 	switch {
-	case x.FanOut > 0:
-		title += " to each of " + reports.Count(x.FanOut, "peer")
-	case x.FanIn > 0:
-		title += " from each of " + reports.Count(x.FanIn, "peer")
+	case s["fan_out"] != "0":
+		title += " to each of " + count("fan_out", "peer")
+	case s["fan_in"] != "0":
+		title += " from each of " + count("fan_in", "peer")
 	}
 	return reports.Report{
 		Title: title,
 		Summary: fmt.Sprintf("Round trip %s, %s, loss %s. %s of %s.",
-			rtt, x.Rate, x.Loss, reports.Count(x.Trials, "trial"), reports.Count(x.Messages, "counted message")),
+			s["rtt"], s["rate"], s["loss"], count("trials", "trial"), count("messages", "counted message")),
 		Sections: []reports.Section{{Blocks: []reports.Block{table}}},
 	}
 }

@@ -85,8 +85,8 @@ func (a *app) readLiveReport(path string) (reports.Report, error) {
 	if err := readJSON(path, &result); err != nil {
 		return reports.Report{}, err
 	}
-	if result.Kind != live.Kind || result.Result == nil || result.Simulated == nil {
-		return reports.Report{}, errOtherKind
+	if result.Result == nil || result.Simulated == nil {
+		return reports.Report{}, notResult(path)
 	}
 	protocol, err := a.protocolOfResult(path, result.Result)
 	if err != nil {

@@ -1,8 +1,8 @@
 package cli
 
 import (
+	"bytes"
 	"encoding/json"
-	"errors"
 	"io"
 	"os"
 
@@ -13,6 +13,9 @@ import (
 	"github.com/hearsay-sim/hearsay/reports"
 	"github.com/hearsay-sim/hearsay/scenarios"
 	"github.com/hearsay-sim/hearsay/sim"
+	"github.com/hearsay-sim/hearsay/sim/explain"
+	"github.com/hearsay-sim/hearsay/sim/live"
+	"github.com/hearsay-sim/hearsay/sim/study"
 )
 
 func (a *app) reportCommand() *cobra.Command {
@@ -36,21 +39,51 @@ func (a *app) reportCommand() *cobra.Command {
 	return cmd
 }
 
-// errOtherKind is how a reader passes a path on to the next one.
-var errOtherKind = errors.New("another kind of result")
-
-// readReport asks the reader of each kind of result in turn.
+// readReport describes a saved result of any kind.
 func (a *app) readReport(path string) (reports.Report, error) {
-	for _, read := range []func(path string) (reports.Report, error){
-		a.readStudyReport,
-		a.readRunReport,
-		a.readLiveReport,
-	} {
-		if report, err := read(path); !errors.Is(err, errOtherKind) {
-			return report, err
-		}
+	origin := a.origin(path)
+	if result, err := study.Read(path); err != nil {
+		return reports.Report{}, err
+	} else if result != nil {
+		return reports.Study(result, origin), nil
 	}
-	return reports.Report{}, badInput("%s is not a result; write one with --json", path)
+	var header study.Header
+	if err := readJSON(path, &header); err != nil {
+		return reports.Report{}, err
+	}
+	switch {
+	case header.Format == 0:
+		return reports.Report{}, notResult(path)
+	case header.Format > sim.Format:
+		return reports.Report{}, badInput("%s has format %d; this version reads %d, so upgrade it", path, header.Format, sim.Format)
+	}
+	switch header.Kind {
+	case "":
+		return a.readRunReport(path)
+	case live.Kind:
+		return a.readLiveReport(path)
+	case linkKind:
+		return readAs(path, linkReport)
+	case "torture":
+		return readAs(path, reports.Torture)
+	case "explanation":
+		return readAs(path, func(e *explain.Explanation) reports.Report { return reports.Explanation(e, origin) })
+	case "baseline":
+		return reports.Report{}, badInput("%s is a baseline; set it beside a result or another baseline with \"%s compare\"", path, a.name)
+	}
+	return reports.Report{}, notResult(path)
+}
+
+func notResult(path string) error {
+	return badInput("%s is not a result; a run or a study writes one with --json", path)
+}
+
+func readAs[T any](path string, describe func(*T) reports.Report) (reports.Report, error) {
+	var result T
+	if err := readJSON(path, &result); err != nil {
+		return reports.Report{}, err
+	}
+	return describe(&result), nil
 }
 
 func (a *app) readRunReport(path string) (reports.Report, error) {
@@ -62,20 +95,14 @@ func (a *app) readRunReport(path string) (reports.Report, error) {
 	if err != nil {
 		return reports.Report{}, err
 	}
-	if result.Fingerprint == "" {
-		return reports.Report{}, errOtherKind
-	}
 	return reports.Run(&result, protocol, a.origin(path)), nil
 }
 
 // protocolOfResult refuses a result that this program cannot read.
 func (a *app) protocolOfResult(path string, result *sim.Result) (*scenarios.Protocol, error) {
 	var scenario struct{ Protocol string }
-	switch {
-	case result.Format > sim.Format:
-		return nil, badInput("%s has format %d; this version reads %d, so upgrade it", path, result.Format, sim.Format)
-	case result.Metrics == nil || json.Unmarshal(result.Scenario, &scenario) != nil:
-		return nil, errOtherKind
+	if result.Metrics == nil || json.Unmarshal(result.Scenario, &scenario) != nil {
+		return nil, notResult(path)
 	}
 	protocol, err := a.protocolNamed(scenario.Protocol)
 	if err != nil {
@@ -95,8 +122,11 @@ func readJSON(path string, into any) error {
 	if err != nil {
 		return withStatus(statusBadInput, err)
 	}
+	if !bytes.HasPrefix(bytes.TrimSpace(data), []byte("{")) {
+		return notResult(path)
+	}
 	if err := json.Unmarshal(data, into); err != nil {
-		return badInput("%s is not a result as --json writes it: %w", path, err)
+		return badInput("%s is damaged, or not a result: %w", path, err)
 	}
 	return nil
 }

@@ -49,6 +49,8 @@ func Execute(ctx context.Context, words []string, streams Streams, models ...sim
 	root.SetIn(streams.In)
 	root.SetOut(streams.Out)
 	root.SetErr(streams.Err)
+	addHelp(root) // after SetOut, since the completion commands keep their writer
+	classifyErrors(root)
 	cmd, err := root.ExecuteContextC(ctx)
 	return int(conclude(ctx, cmd, err))
 }
@@ -95,7 +97,6 @@ func (a *app) rootCommand() *cobra.Command {
 		a.liveCommand(),
 	)
 	a.addTools(root)
-	classifyErrors(root)
 	return root
 }
 

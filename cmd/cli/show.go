@@ -22,7 +22,8 @@ func (a *app) showCommand() *cobra.Command {
 		Short: "Validate a scenario and print it with every default filled in",
 		Long: "Validate a scenario and print it with every default filled in.\n\n" +
 			"The output is itself a scenario. Comments at its end describe the graph.",
-		Args: takes("SCENARIO"),
+		SuggestFor: []string{"validate", "lint"},
+		Args:       takes("SCENARIO"),
 		RunE: func(cmd *cobra.Command, args []string) error {
 			s, err := flags.load(args[0])
 			if err != nil {

@@ -130,14 +130,3 @@ func (r *runner) repeat(cmd *cobra.Command, s *scenarios.Scenario) error {
 	}
 	return withStatus(statusFailed, errors.Join(failures...))
 }
-
-func (a *app) readStudyReport(path string) (reports.Report, error) {
-	result, err := study.Read(path)
-	switch {
-	case err != nil:
-		return reports.Report{}, err
-	case result == nil:
-		return reports.Report{}, errOtherKind
-	}
-	return reports.Study(result, a.origin(path)), nil
-}

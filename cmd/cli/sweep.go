@@ -32,7 +32,7 @@ func (a *app) sweepCommand() *cobra.Command {
 			"Runs are stored in DIR as they finish. The same command resumes a sweep that was\n" +
 			"stopped, and a changed one does only the runs that changed.",
 		Example: fmt.Sprintf("  %[1]s sweep mine.yaml --vary network.loss=0%%,1%%,2%% --seeds 5 --out loss\n"+
-			"  %[1]s sweep mine.yaml --vary params.propagate_timeout=50ms..2s:8:log --out tick --executor slurm", a.name),
+			"  %[1]s sweep mine.yaml --vary params.propagate_timeout=50ms..2s:8 --out tick --executor slurm", a.name),
 		Args: takes("SCENARIO"),
 		RunE: func(cmd *cobra.Command, args []string) error { return s.run(cmd, args[0]) },
 	}

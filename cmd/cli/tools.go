@@ -41,23 +41,18 @@ func toolGroup(parent *cobra.Command, word, next string) *cobra.Command {
 	group = &cobra.Command{
 		Use:   word,
 		Short: strings.ToUpper(word[:1]) + word[1:] + " one of: " + next,
-		// Without this, cobra would answer a wrong word with help and success.
-		RunE: func(cmd *cobra.Command, _ []string) error {
-			var words []string
-			for _, child := range cmd.Commands() {
-				words = append(words, child.Name())
-			}
-			return badInput("%s must be followed by one of: %s", word, strings.Join(words, ", "))
-		},
+		RunE:  needSubcommand,
 	}
 	parent.AddCommand(group)
 	return group
 }
 
 func toolCommand(tool sim.Tool) *cobra.Command {
+	brief, detail, _ := strings.Cut(tool.Summary, ": ") // the list of commands has no room for detail
 	return &cobra.Command{
 		Use:   tool.Path[len(tool.Path)-1] + " " + tool.Argument,
-		Short: tool.Summary,
+		Short: brief,
+		Long:  strings.TrimSuffix(brief+":\n"+detail, ":\n"),
 		Args:  takes(tool.Argument),
 		RunE: func(cmd *cobra.Command, args []string) error {
 			err := tool.Run(cmd.Context(), args[0], interruptible(cmd.Context(), cmd.InOrStdin()), cmd.OutOrStdout())
