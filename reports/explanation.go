@@ -51,6 +51,9 @@ func commonestLoss(losses []explain.Loss) string {
 			commonest = l.Why
 		}
 	}
+	if len(counts) == 1 {
+		return "The cause: " + commonest + "."
+	}
 	return fmt.Sprintf("The cause, for %d of the %s listed: %s.", counts[commonest], Count(len(losses), "case"), commonest)
 }
 

@@ -115,10 +115,14 @@ func (r runReport) budgetFinding() string {
 	}
 	var strained []string
 	for _, b := range budgets {
-		if dropped := b.Name + ".dropped"; r.all.get(dropped) > 0 {
+		switch dropped, full := b.Name+".dropped", b.Name+".full_time"; {
+		case r.all.get(dropped) > 0:
 			strained = append(strained, fmt.Sprintf("%s dropped %s", budgetName(b), r.text(dropped)))
-		} else if r.all.get(b.Name+".share") >= 1 {
-			strained = append(strained, fmt.Sprintf("%s was full for %s", budgetName(b), r.text(b.Name+".full_time")))
+		case r.all.get(b.Name+".share") < 1:
+		case r.all.get(full) > 0:
+			strained = append(strained, fmt.Sprintf("%s was full for %s", budgetName(b), r.text(full)))
+		default:
+			strained = append(strained, budgetName(b)+" was full for an instant")
 		}
 	}
 	if len(strained) > 0 {

@@ -52,6 +52,7 @@ func TestFindingsSayWhatTheFiguresMean(t *testing.T) {
 		"No budget ran out. The closest was store_bytes, at 60% of its limit.": {
 			"budget.outbox.peak": 1, "budget.outbox.share": 0.1, "budget.store_bytes.peak": 6, "budget.store_bytes.share": 0.6,
 		},
+		"1 budget ran out: outbox was full for an instant.": {"budget.outbox.peak": 1, "budget.outbox.share": 1},
 		"2 budgets ran out: outbox dropped 34,464; store_bytes was full for 3 s.": {
 			"budget.outbox.peak": 1, "budget.outbox.share": 1, "budget.outbox.dropped": 34464,
 			"budget.store_bytes.peak": 6, "budget.store_bytes.share": 1, "budget.store_bytes.full_time": 3,

@@ -128,7 +128,7 @@ func linkFormat() *key {
 
 func sourceFormat(p *Protocol) *key {
 	source := mapKey("", "A source of items.",
-		textKey("from", "The target at whose nodes items start, each at a random one.").require(),
+		textKey("from", "The target at whose nodes items start, each at a random one that is up.").require(),
 		rangeKey("rate", param.UnitRate, "", anyRate, "Items in total. FIRST..LAST ramps; a map from times to rates steps.").
 			orNamed(rangeKey("", param.UnitRate, "", anyRate, "The rate from this time until the next.")),
 		quantityKey("count", param.UnitCount, "", upTo(0, MaxItems), "A number of items: at one time, from start to stop, or preloaded."),
@@ -153,7 +153,7 @@ func eventFormat(p *Protocol, constants []*key) *key {
 	event := func(kind EventKind, meaning string, keys ...*key) *key {
 		return mapKey(string(kind), meaning, slices.Concat([]*key{at, length, textKey(string(kind), meaning).require()}, keys)...)
 	}
-	leave := event(Leave, "The target goes away for good.")
+	leave := event(Leave, "The target closes its streams and goes away for good.")
 	leave.keys = slices.DeleteFunc(leave.keys, func(k *key) bool { return k == length })
 	variants := []*key{
 		event(Partition, "Nothing passes between the target and the other side.",
@@ -164,9 +164,9 @@ func eventFormat(p *Protocol, constants []*key) *key {
 			quantityKey("latency", param.UnitDuration, "0s", addedLatency, "Further latency, each way."),
 			quantityKey("up", param.UnitBitRate, "", anyBandwidth, "The uplink meanwhile."),
 			quantityKey("down", param.UnitBitRate, "", anyBandwidth, "The downlink meanwhile.")),
-		event(Crash, "The target stops, and restarts when the event ends.", wipe),
+		event(Crash, "The target stops silently, and restarts when the event ends.", wipe),
 		leave,
-		event(Churn, "Each node of the target goes down and comes back at random.",
+		event(Churn, "Each node of the target closes its streams, goes down and comes back, at random.",
 			quantityKey("uptime", param.UnitDuration, "", anyLength, "The mean time up.").require(),
 			quantityKey("downtime", param.UnitDuration, "", anyLength, "The mean time down.").require(), wipe),
 		event(Stall, "The target stops reading, yet stays honest."),

@@ -48,11 +48,12 @@ func toolGroup(parent *cobra.Command, word, next string) *cobra.Command {
 }
 
 func toolCommand(tool sim.Tool) *cobra.Command {
-	brief, detail, _ := strings.Cut(tool.Summary, ": ") // the list of commands has no room for detail
+	// A list of commands has room for the first clause only.
+	brief, _, _ := strings.Cut(strings.ReplaceAll(tool.Summary, ": ", ", "), ", ")
 	return &cobra.Command{
 		Use:   tool.Path[len(tool.Path)-1] + " " + tool.Argument,
 		Short: brief,
-		Long:  strings.TrimSuffix(brief+":\n"+detail, ":\n"),
+		Long:  strings.Replace(tool.Summary, ": ", ":\n", 1),
 		Args:  takes(tool.Argument),
 		RunE: func(cmd *cobra.Command, args []string) error {
 			err := tool.Run(cmd.Context(), args[0], interruptible(cmd.Context(), cmd.InOrStdin()), cmd.OutOrStdout())

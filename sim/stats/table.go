@@ -167,7 +167,7 @@ func (t *table) addTraffic() {
 	}{{"up", colUpBytes, colUpPeak, colUpLoad}, {"down", colDownBytes, colDownPeak, colDownLoad}} {
 		name, link := "traffic."+d.name, d.name+"link"
 		t.addColumn(name+"_peak", param.UnitBitRate, param.Higher, "The busiest "+link+"'s busiest second.", d.peak)
-		t.add(name+"_mean", param.UnitBitRate, param.Higher, "The mean "+link+", while its node is up and the network under load.",
+		t.add(name+"_mean", param.UnitBitRate, param.Higher, "The mean "+link+" while its node is up, from 0 until the workload or the last delivery ends, whichever is later.",
 			func(v *view) (float64, bool) {
 				v = v.underLoad()
 				return quotient(float64(8*v.row[d.bytes]), v.nodeSeconds())
@@ -177,7 +177,7 @@ func (t *table) addTraffic() {
 }
 
 func (t *table) addNodes() {
-	t.add("work.load", param.UnitRatio, param.Higher, "The share of its time, up and under load, for which the busiest node's workers were busy.",
+	t.add("work.load", param.UnitRatio, param.Higher, "How busy the busiest node's workers were while it was up, over the same time as traffic.up_mean.",
 		func(v *view) (float64, bool) {
 			busiest, _ := v.workLoad()
 			return busiest, true

@@ -105,6 +105,9 @@ func seedsFrom(first uint64, n int) []uint64 {
 func (s Subject) watching(selections []string) (Subject, []string, error) {
 	var names []string
 	for _, text := range selections {
+		if metric, _, _ := strings.Cut(text, "["); strings.Contains(metric, ",") {
+			return s, nil, refuse("%q is a list; repeat the flag for each metric", text)
+		}
 		selector, err := s.Scenario.Select(text)
 		if err != nil {
 			return s, nil, err
