@@ -198,3 +198,9 @@ func TestARunThatCannotFitIsRefusedAndOneThatOutgrowsItsLimitStops(t *testing.T)
 		}
 	}
 }
+
+func TestEndlessChurnHasNoRecovery(t *testing.T) {
+	if r := runFlood(t, chain+"events: [{at: 0s, churn: c, uptime: 5s, downtime: 1s}]"); len(r.Events) > 0 {
+		t.Errorf("got %+v", r.Events)
+	}
+}

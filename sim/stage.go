@@ -165,6 +165,9 @@ func (s *Stage) Result(member func(NodeID) *Member) (*Result, error) {
 		r.Checks = append(r.Checks, Check{Expect: e.Text, Value: value, Absent: !ok, Passed: ok && e.Holds(float64(value))})
 	}
 	for _, e := range scenario.Events {
+		if e.Kind == scenarios.Churn && e.For == scenarios.Forever {
+			continue // it is the state of the network, with nothing to recover from
+		}
 		recovery := Recovery{Event: e.String(), At: stats.Seconds(e.At), Until: stats.Never(), Time: s.Recorder.Recovery(recoveryBegins(e))}
 		if e.For != scenarios.Forever {
 			recovery.Until = stats.Seconds(e.Until())

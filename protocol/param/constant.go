@@ -59,6 +59,9 @@ func largest(u Unit) Value {
 
 // Parse reads a value of the constant, and refuses one that it does not allow.
 func (c Constant) Parse(text string) (Value, error) {
+	if c.Unit == UnitCount && strings.HasSuffix(c.Name, "_per_second") { // upstream counts what people write as a rate
+		text = strings.TrimSuffix(strings.TrimSpace(text), "/s")
+	}
 	v, err := Parse(c.Unit, text)
 	if err != nil {
 		return Value{}, err

@@ -106,3 +106,12 @@ func FuzzCanonicalTextReadsBack(f *testing.F) {
 		}
 	})
 }
+
+func TestACountPerSecondMayBeWrittenAsARate(t *testing.T) {
+	for name, ok := range map[string]bool{"items_per_second": true, "items": false} {
+		v, err := NewConstant(name, UnitCount, "1", "0..1000", "Items.").Parse("100/s")
+		if (err == nil && v.Int == 100) != ok {
+			t.Errorf("%s: got %v, %v", name, v, err)
+		}
+	}
+}
