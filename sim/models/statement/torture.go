@@ -145,6 +145,8 @@ func syncCause(h *torture.Hop) string {
 	switch {
 	case h.Befell(h.From, storeFault, from, until):
 		return "G39: the store failed when a sync was due, and none was scheduled"
+	case !filters && cameEarly(h):
+		return "G19: version 1 has no filters, so a new subscription brings no sync"
 	case filters && h.Befell(h.From, majorSync, from, until):
 		return "G52: the receiver's filter was discarded in major sync"
 	}
@@ -154,6 +156,9 @@ func syncCause(h *torture.Hop) string {
 // loopCause says why every new stream closes before its sync is through.
 func loopCause(h *torture.Hop) string {
 	since, looping := h.Looping()
+	if s := h.World().Scenario; h.Since() > s.End()-s.Drain/2 && h.Slowest() > s.Network.Timeout {
+		return "G43: an overloaded link keeps losing its stream, and each sync starts again"
+	}
 	for _, other := range h.ForAllItems() {
 		why := other.Dropped(since,
 			torture.Loss{Reason: "longer than the receiver allows", Cause: "G11: each sync sends a notification that is too long for the receiver"},
@@ -174,8 +179,19 @@ func clientCause(h *torture.Hop) string {
 		return "G51: a light client relays nothing"
 	case !arrived && !h.OpenAt(got), h.Cut(), arrived && h.Restarted(h.Node, arrival):
 		return "G51: a light client sends once, and the stream or its peer was down"
+	case cameEarly(h):
+		return "G51: a light client sends once, and its peer had yet to subscribe"
 	}
 	return cmp.Or(h.Dropped(0, losses...), refusalCause(h, 0))
+}
+
+// cameEarly says whether the last copy reached a light client that did not yet want it.
+func cameEarly(h *torture.Hop) bool {
+	arrival, arrived := h.Arrived()
+	w := h.World()
+	return arrived && w.Group(h.Node).Role == light && slices.ContainsFunc(w.Nodes[h.Node].Interest.Subscriptions, func(s sim.Subscription) bool {
+		return s.Topic == w.Items[h.Item].Topic && s.From > arrival
+	})
 }
 
 func hasBanned(h *torture.Hop, judge, other sim.NodeID) bool {

@@ -3,8 +3,11 @@ package statement_test
 import (
 	"testing"
 
+	"github.com/hearsay-sim/hearsay/scenarios"
+	"github.com/hearsay-sim/hearsay/sim"
 	"github.com/hearsay-sim/hearsay/sim/models/statement"
 	"github.com/hearsay-sim/hearsay/sim/simtest"
+	"github.com/hearsay-sim/hearsay/sim/torture"
 )
 
 func TestTorture(t *testing.T) {
@@ -29,5 +32,23 @@ workload:
 expect: [delivery.missing <= 0]`)
 	if r.Metrics["copies.unwanted"] == 0 {
 		t.Error("no statement came before it was wanted")
+	}
+}
+
+func TestAPreloadThatTheStoreRefusesLeavesItsCause(t *testing.T) {
+	s, err := scenarios.LoadBytes("scenario.yaml", []byte(`
+protocol: statement
+duration: 1s
+nodes:
+  small: {params: {max_total_statements: 2}}
+  other: {dial: {small: 1}}
+workload:
+  w: {from: small, count: 5, preload: true}`), []*scenarios.Protocol{sim.Declare(statement.Model{})})
+	if err != nil {
+		t.Fatal(err)
+	}
+	r, err := torture.Replay(t.Context(), statement.Model{}, s)
+	if err != nil || r.Missing["G56: the publisher's store refused it"] != 3 {
+		t.Errorf("got %+v and %v", r, err)
 	}
 }
