@@ -83,6 +83,9 @@ var losses = []torture.Loss{
 	{Reason: "expired before it was sent", Cause: "G30: it expired before it was sent"},
 }
 
+// tooLong closes the stream, so it is a lasting loss only if it recurs or nothing is sent again.
+var tooLong = torture.Loss{Reason: "longer than the receiver allows", Cause: "G11: a notification was too long for the receiver"}
+
 // cause states the promise. A new stream replays the whole store (G43), so a full
 // node gets all that it holds to each peer, but for the losses of the latest stream.
 func cause(h *torture.Hop) string {
@@ -160,9 +163,7 @@ func loopCause(h *torture.Hop) string {
 		return "G43: an overloaded link keeps losing its stream, and each sync starts again"
 	}
 	for _, other := range h.ForAllItems() {
-		why := other.Dropped(since,
-			torture.Loss{Reason: "longer than the receiver allows", Cause: "G11: each sync sends a notification that is too long for the receiver"},
-			torture.Loss{Reason: "rate limiter", Cause: "G24: each sync is taken for flooding"})
+		why := other.Dropped(since, tooLong, torture.Loss{Reason: "rate limiter", Cause: "G24: each sync is taken for flooding"})
 		if looping && why != "" {
 			return why
 		}
@@ -182,7 +183,7 @@ func clientCause(h *torture.Hop) string {
 	case cameEarly(h):
 		return "G51: a light client sends once, and its peer had yet to subscribe"
 	}
-	return cmp.Or(h.Dropped(0, losses...), refusalCause(h, 0))
+	return cmp.Or(h.Dropped(0, losses...), h.Dropped(0, tooLong), refusalCause(h, 0))
 }
 
 // cameEarly says whether the last copy reached a light client that did not yet want it.
