@@ -4,10 +4,12 @@ description: What duplicates cost a hundred nodes, and one that joins late.
 protocol: statement
 duration: 30s
 drain: 20s
-network: {latency: 250us}
+# Neighbours whose ticks cross in flight each send the other its own copy. This LAN
+# is fast enough for that to be rare: at 1 Gbit/s it adds 1% to 3%, by the seed.
+network: {latency: 100us}
 nodes:
-  full: {count: 100, up: 1Gbit/s, down: 1Gbit/s, dial: {full: 8}}
-  joiner: {count: 1, up: 1Gbit/s, down: 1Gbit/s, dial: {full: 8}, start: 40s}
+  full: {count: 100, up: 10Gbit/s, down: 10Gbit/s, dial: {full: 8}}
+  joiner: {count: 1, up: 10Gbit/s, down: 10Gbit/s, dial: {full: 8}, start: 40s}
 workload:
   chat: {from: full, rate: 200/s, arrivals: even, size: 512B}
 expect:

@@ -10,14 +10,16 @@ nodes:
   leaves: {count: 4, dial: {hub: 1}}
   slow: {count: 1, dial: {hub: 1}}
 workload:
-  chat: {from: hub, rate: 1000/s, arrivals: even, size: 512B}
+  chat: {from: hub, rate: 1000/s, arrivals: even, start: 10s, size: 512B}
 events:
-  - {at: 10s, for: 60s, stall: slow}
+  # The stall ends midway between two timeouts, so the tick's phase does not decide
+  # how many there are.
+  - {at: 5s, for: 60s, stall: slow}
 expect:
   - delivery.ratio[leaves] == 100%
-  - latency.max[leaves, 2s..10s] < 1.2s
-  - latency.max[leaves, 10s..70s] < 1.2s
-  # Its queue is full after 10 s, and from then on a chunk is lost every 10 s.
+  - latency.max[leaves, 10s..65s] < 1.2s
+  - latency.max[leaves, 70s..80s] < 1.2s
+  # Its queue is full after 10 s of load, and from then on a chunk is lost every 10 s.
   - statement.send_failures.timeout == 4
   - statement.undelivered.timeout == 5794
   - delivery.missing[slow] == 5794
