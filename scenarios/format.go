@@ -60,7 +60,7 @@ func networkFormat() *key {
 		quantityKey("buffer", param.UnitBytes, "256KiB", "1KiB..1GiB", "What a stream absorbs before a reader that has stopped holds up its writer."),
 		quantityKey("timeout", param.UnitDuration, "30s", "1ms.."+param.Duration(MaxDuration).String(), "How long a connection may hear nothing before it closes."),
 		rangeKey("redial", param.UnitDuration, "", "1ms.."+param.Duration(MaxDuration).String(),
-			"The wait before dialling a lost peer again, doubling through the range; 1s..8s by default.").orWords(neverWord),
+			"The wait before dialling a lost peer again, doubling through the range; by default the protocol's own wait (5s for statement), or else 1s..8s.").orWords(neverWord),
 	)
 }
 

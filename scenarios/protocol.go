@@ -2,6 +2,7 @@ package scenarios
 
 import (
 	"slices"
+	"time"
 
 	"github.com/hearsay-sim/hearsay/protocol/param"
 )
@@ -40,6 +41,9 @@ type Protocol struct {
 	Sizes []string
 	// ReadsWallClock says that a group's skew matters. Otherwise it is refused.
 	ReadsWallClock bool
+	// Redial, if set, is the protocol's own fixed wait before it dials a lost peer
+	// again, and so the default of network.redial.
+	Redial time.Duration
 	// Check, if set, is given each scenario that is otherwise valid, to refuse
 	// what only the model can judge. It should build its errors with
 	// [Scenario.Errorf], and may join several with [errors.Join].

@@ -25,7 +25,7 @@ func (r *reader) readNetwork(f *field) {
 	n.Queue = time.Duration(r.readPacketKey(f.child("queue")).Int)
 	n.Buffer = param.Bytes(f.child("buffer").value().Int)
 	n.Timeout = f.child("timeout").duration()
-	n.Redial = readRedial(f.child("redial"))
+	n.Redial = readRedial(f.child("redial"), r.Declared().Redial)
 }
 
 // readPacketKey reads a key that only a transport with packets heeds.
@@ -39,8 +39,11 @@ func (r *reader) readLoss(f *field) param.Ratio {
 	return loss
 }
 
-func readRedial(f *field) Range[time.Duration] {
+func readRedial(f *field, protocolWait time.Duration) Range[time.Duration] {
 	switch {
+	case !f.given() && protocolWait > 0:
+		f.record(param.Duration(protocolWait).String())
+		return Range[time.Duration]{protocolWait, protocolWait}
 	case !f.given():
 		f.record("1s..8s")
 		return Range[time.Duration]{time.Second, 8 * time.Second}

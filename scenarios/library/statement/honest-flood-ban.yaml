@@ -4,7 +4,7 @@ description: An honest node is banned for syncing a joiner too fast, unless it p
 protocol: statement
 duration: 90s
 drain: 10s
-network: {latency: 100us, redial: 5s}
+network: {latency: 100us}
 nodes:
   holders: {count: 3, up: 1Gbit/s, down: 1Gbit/s, dial: {holders: all}}
   joiner: {count: 1, up: 1Gbit/s, down: 1Gbit/s, start: 1s}

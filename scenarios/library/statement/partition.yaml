@@ -4,7 +4,7 @@ description: A hundred nodes are split in two for five minutes under load, and c
 protocol: statement
 duration: 330s
 drain: 30s
-network: {latency: 10ms..80ms, redial: 5s}
+network: {latency: 10ms..80ms}
 nodes:
   east: {count: 50, dial: {east: 6, west: 2}}
   west: {count: 50, dial: {west: 6, east: 2}}

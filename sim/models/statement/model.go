@@ -48,6 +48,7 @@ func (Model) Protocol() scenarios.Protocol {
 		Check:      check,
 
 		ReadsWallClock: true,
+		Redial:         param.Defaults[gossip.Config]().Backoff, // G65
 	}
 }
 

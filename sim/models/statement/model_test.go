@@ -218,3 +218,36 @@ func TestWhatCannotWorkIsRefusedWithItsPlace(t *testing.T) {
 		}
 	}
 }
+
+func TestG65_ALostPeerIsDialledAgainAfterFiveSeconds(t *testing.T) {
+	run(t, `
+duration: 20s
+network: {latency: 1ms, timeout: 1s}
+nodes:
+  holder: {count: 1}
+  dialler: {count: 1, dial: {holder: 1}}
+workload:
+  news: {from: holder, count: 1, at: 4s, size: 10B}
+events:
+  - {at: 1s, for: 2s, partition: holder}
+expect:
+  - delivery.last >= 7s
+  - delivery.last < 7.1s
+`, nil)
+}
+
+// The field case's ban is shorter than 69 s only by what its sender earns meanwhile.
+func TestG27_G64_ValidationsThatFinishDuringABanShortenIt(t *testing.T) {
+	const text = `
+duration: 80s
+network: {latency: 100us}
+params: {statements_per_second: 100, validation_time: 10ms, max_statement_notification_size: 12KiB}
+nodes:
+  holder: {count: 1}
+  joiner: {count: 1, start: 1s, dial: {holder: 1}}
+workload:
+  history: {from: holder, count: 1000, preload: true, size: 0B}
+`
+	run(t, text+`expect: ["statement.ban_duration.max > 68s", "statement.ban_duration.max <= 69s"]`, []string{"params.reward_good_statement=0"})
+	run(t, text+`expect: ["statement.ban_duration.max < 62s"]`, []string{"params.reward_good_statement=200000"})
+}
