@@ -36,6 +36,14 @@ func (a *audience) learn(c *store.Catalog) {
 	}
 }
 
+// unlearn follows a renumbering of the classes.
+func (a *audience) unlearn() {
+	a.byClass = nil
+	for _, p := range a.members {
+		p.filter.matches.ClearAll()
+	}
+}
+
 func (a *audience) test(p *peer, c *store.Catalog, from int) {
 	for _, i := range slices.Backward(p.filter.Select(c.Classes()[from:len(a.byClass)])) {
 		p.filter.matches.Set(uint(from + i))

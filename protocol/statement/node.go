@@ -61,6 +61,7 @@ type Node struct {
 	backoffs fifo[deadline]
 	bans     []ban
 	pause    pause
+	retired  bitset.BitSet // keys to release once no table mentions them
 }
 
 // NewNode starts a node on a store, which may come from an earlier life. The
@@ -84,6 +85,9 @@ func NewNode(h protocol.Host, c *Config, s *store.Store, o Observer) *Node {
 		n.observer = Unobserved{}
 	}
 	s.Restart(h)
+	if !n.keys.Shared() {
+		s.OnForget(n.retire)
+	}
 	n.Configure(c)
 	return n
 }
@@ -110,16 +114,29 @@ func (n *Node) Configure(c *Config) {
 
 // Submit offers the store a local statement, which waits for the tick (G28).
 func (n *Node) Submit(s *record.Statement) store.Outcome {
-	k := n.keys.Key(s.ID())
-	outcome := n.store.Submit(k, s, store.Local, n.seconds())
+	k, outcome := n.submitLocal(s, n.seconds())
 	if outcome == store.New {
 		n.host.Accepted(k, protocol.NoPeer)
 		n.tick.arm(n.host)
 		n.storeChanged()
-	} else if n.tracing && outcome != store.Known {
-		n.host.Lost(k, protocol.NoPeer, refusal(outcome))
 	}
 	return outcome
+}
+
+func (n *Node) submitLocal(s *record.Statement, now int64) (protocol.Key, store.Outcome) {
+	before := n.keys.Len()
+	k := n.keys.Key(s.ID())
+	outcome := n.store.Submit(k, s, store.Local, now)
+	if outcome == store.New || outcome == store.Known {
+		return k, outcome
+	}
+	if n.tracing {
+		n.host.Lost(k, protocol.NoPeer, refusal(outcome))
+	}
+	if n.keys.Len() > before { // No table has had the chance to mention it.
+		n.keys.Release(k)
+	}
+	return k, outcome
 }
 
 // Load fills the store as if before a restart, so that the statements travel
@@ -128,10 +145,7 @@ func (n *Node) Submit(s *record.Statement) store.Outcome {
 func (n *Node) Load(statements []*record.Statement) Span {
 	span, now := Span{From: n.store.Watermark()}, n.seconds()
 	for _, s := range statements {
-		k := n.keys.Key(s.ID())
-		if outcome := n.store.Submit(k, s, store.Local, now); n.tracing && outcome != store.New {
-			n.host.Lost(k, protocol.NoPeer, refusal(outcome))
-		}
+		n.submitLocal(s, now)
 	}
 	n.store.TakeRecent()
 	n.storeChanged()
@@ -174,6 +188,9 @@ func (n *Node) Fired(t protocol.Timer) {
 		n.interest.advertise()
 	}
 	n.settle()
+	if t != burstTimer { // Bursts are too frequent, and retire nothing.
+		n.release()
+	}
 }
 
 // storeChanged reports the store's size, and schedules its housekeeping.
@@ -195,7 +212,7 @@ func refusal(o store.Outcome) string { return "the store refused it: " + o.Strin
 func lost(h protocol.Host, statements []*record.Statement, p protocol.Peer, why string) {
 	if h.Tracing() {
 		for _, s := range statements {
-			h.Lost(h.Keys().Key(s.ID()), p, why)
+			withKey(h.Keys(), s, func(k protocol.Key) { h.Lost(k, p, why) })
 		}
 	}
 }
@@ -204,7 +221,7 @@ func lost(h protocol.Host, statements []*record.Statement, p protocol.Peer, why 
 func (n *Node) waited(b *wire.Batch, p protocol.Peer, stage protocol.Stage) {
 	if n.tracing {
 		for _, s := range b.Statements {
-			n.host.Waited(n.keys.Key(s.ID()), p, stage)
+			withKey(n.keys, s, func(k protocol.Key) { n.host.Waited(k, p, stage) })
 		}
 	}
 }

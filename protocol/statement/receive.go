@@ -191,6 +191,9 @@ func (v *validation) start() {
 }
 
 func (v *validation) recycle() {
+	if !v.node.keys.Shared() { // A shared catalog keeps the bodies anyway.
+		clear(v.statements)
+	}
 	v.statements = v.statements[:0]
 	v.node.idleJobs = append(v.node.idleJobs, v)
 }
@@ -239,6 +242,9 @@ func (n *Node) validated(s *record.Statement, from protocol.Peer) {
 		for range e.pending.all {
 			n.host.Count(invalidCost, n.config.CostAny+n.config.CostInvalid)
 		}
+		n.retire(k)
+	default:
+		n.retire(k)
 	}
 	if n.ledger.put(k, rest); change != 0 {
 		for x := range e.pending.all {

@@ -49,13 +49,29 @@ func New(f Fields) *Statement {
 }
 
 // Read decodes the statement at the front of r (G3), or fails r and returns nil.
-// The statement keeps parts of r's input.
+// The statement keeps none of r's input, so storing it does not keep its whole batch.
 func Read(r *scale.Reader) *Statement {
 	f := readFields(r)
 	if r.Err() != nil {
 		return nil
 	}
-	return New(f)
+	s := New(f)
+	s.body.detach()
+	return s
+}
+
+// detach points the proof and the data at their copies in the encoding, where
+// they come first and last (G2).
+func (b *body) detach() {
+	if p := b.fields.Proof; p != nil {
+		const header = 3 // the field count, the tag and the scheme
+		signer := header + len(p.Signature)
+		end := signer + len(p.Signer)
+		p.Signature, p.Signer = b.encoded[header:signer:signer], b.encoded[signer:end:end]
+	}
+	if data := b.fields.Data; data != nil {
+		b.fields.Data = b.encoded[len(b.encoded)-len(data):]
+	}
 }
 
 // ID identifies the statement by its hash.

@@ -31,6 +31,8 @@ type account struct {
 	bytes int64
 }
 
+func (a *account) empty() bool { return len(a.held) == 0 }
+
 // reviewAccounts follows a change of allowance. Until there is a limit, nothing
 // needs to know what each account holds.
 func (s *Store) reviewAccounts() {
@@ -66,7 +68,7 @@ func (s *Store) charge(seq Seq) {
 			s.unchecked++
 		}
 	}
-	if len(a.held) == 0 {
+	if a.empty() {
 		s.accountsInUse++
 	}
 	i, _ := slices.BinarySearchFunc(a.held, seq, s.compare)
@@ -84,7 +86,7 @@ func (s *Store) refund(seq Seq) {
 		a.held = slices.Delete(a.held, i, i+1)
 	}
 	a.bytes -= int64(st.DataLen())
-	if len(a.held) == 0 {
+	if a.empty() {
 		s.accountsInUse--
 	}
 }

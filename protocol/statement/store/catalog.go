@@ -61,6 +61,21 @@ func (c *Catalog) classify(topics []record.Topic) Class {
 	return class
 }
 
+// Compact numbers the classes afresh if most have no statement left, and says
+// whether it did. Only a catalog that is not shared may be compacted.
+func (c *Catalog) Compact() bool {
+	if len(c.topics) <= 2*len(c.statements) {
+		return false
+	}
+	c.classes, c.topics = map[topicList]Class{}, nil
+	for k, s := range c.statements {
+		if s != nil {
+			c.classOf[k] = c.classify(s.Topics())
+		}
+	}
+	return true
+}
+
 // Len is one more than the highest key there is room for.
 func (c *Catalog) Len() int { return len(c.statements) }
 
@@ -89,5 +104,5 @@ func (c *Catalog) Skip(keys []protocol.Key, wanted *bitset.BitSet) int {
 	return len(keys)
 }
 
-// Classes returns each class's topics. The list only grows.
+// Classes returns each class's topics. The list only grows, until [Catalog.Compact].
 func (c *Catalog) Classes() [][]record.Topic { return c.topics }

@@ -44,6 +44,7 @@ type Store struct {
 	catalog *Catalog
 	monitor protocol.Monitor
 	faulty  bool
+	forget  func(protocol.Key) // nil if the catalog is shared
 
 	held         bitset.BitSet
 	count, bytes int64
@@ -80,6 +81,14 @@ func (s *Store) Configure(c *Config) {
 // Restart hands the store to a node that has just started. It keeps everything
 // but the recent set (G55).
 func (s *Store) Restart(m protocol.Monitor) { s.monitor, s.recent = m, s.Watermark() }
+
+// OnForget is for a store whose catalog is its own. From now on it drops the body
+// of each statement that it removes, and calls f with each key that it no longer
+// remembers.
+func (s *Store) OnForget(f func(protocol.Key)) { s.forget = f }
+
+// Remembers says whether k is in the store or has a tombstone.
+func (s *Store) Remembers(k protocol.Key) bool { return s.Has(k) || s.buried(k) }
 
 // Catalog returns the catalog in which the store files what it admits.
 func (s *Store) Catalog() *Catalog { return s.catalog }
@@ -178,6 +187,11 @@ func (s *Store) remove(seq Seq, now int64) {
 	}
 	if !st.Expired(now) {
 		s.bury(k, min(st.ExpiresAt(), now+int64(s.config.PurgeAfter/time.Second)))
+	}
+	if s.forget != nil {
+		if s.catalog.statements[k] = nil; !s.buried(k) {
+			s.forget(k)
+		}
 	}
 }
 

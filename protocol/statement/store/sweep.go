@@ -1,6 +1,11 @@
 package store
 
-import "slices"
+import (
+	"maps"
+	"slices"
+
+	"github.com/hearsay-sim/hearsay/protocol/statement/record"
+)
 
 // SweepDue is a time before which [Store.Sweep] has nothing to do.
 func (s *Store) SweepDue() int64 {
@@ -20,6 +25,7 @@ func (s *Store) Sweep(now int64) {
 		s.removeExpired(now)
 	}
 	s.enforceAllowances(now)
+	s.closeEmptyAccounts()
 	s.Report()
 }
 
@@ -63,6 +69,15 @@ func (s *Store) enforceAllowances(now int64) {
 	}
 }
 
+// closeEmptyAccounts waits until they are the majority, and no round is under way.
+func (s *Store) closeEmptyAccounts() {
+	if s.unchecked > 0 || len(s.accountOrder) <= 2*s.accountsInUse {
+		return
+	}
+	maps.DeleteFunc(s.accounts, func(_ record.Account, a *account) bool { return a.empty() })
+	s.accountOrder, s.nextAccount = slices.DeleteFunc(s.accountOrder, (*account).empty), 0
+}
+
 // excess lists the unexpired statements that an account must give up.
 func (s *Store) excess(a *account, now int64) []Seq {
 	live := slices.DeleteFunc(slices.Clone(a.held), func(seq Seq) bool { return s.at(seq).Expired(now) })
@@ -85,7 +100,9 @@ func (s *Store) Purge(now int64) {
 	s.firstToLift = NotDue
 	for k, until := range s.tombstones {
 		if until <= now {
-			delete(s.tombstones, k)
+			if delete(s.tombstones, k); s.forget != nil {
+				s.forget(k)
+			}
 		} else {
 			s.firstToLift = min(s.firstToLift, until)
 		}

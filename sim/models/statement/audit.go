@@ -17,6 +17,7 @@ import (
 type audit struct {
 	gossip.Observer
 	agent *agent
+	keys  *protocol.Interner // not the node's, which reuses keys
 
 	streams  map[protocol.Peer]*auditedStream
 	inFlight int
@@ -34,6 +35,13 @@ type auditedStream struct {
 	sent     bitset.BitSet // since the stream opened, or its latest sync was scheduled
 }
 
+func newAudit(a *agent) *audit {
+	if keys := a.env.Keys(); keys.Shared() {
+		return &audit{agent: a, keys: keys}
+	}
+	return &audit{agent: a, keys: protocol.NewInterner()}
+}
+
 // restart begins a life of the node, and returns the host and observer to give it.
 func (a *audit) restart(h protocol.Host, o gossip.Observer) (protocol.Host, gossip.Observer) {
 	a.Observer, a.inFlight = o, 0
@@ -47,11 +55,14 @@ type auditedHost struct {
 }
 
 func (h auditedHost) Accepted(k protocol.Key, from protocol.Peer) {
+	h.Host.Accepted(k, from)
+	if !h.Keys().Shared() {
+		k = h.audit.keys.Key(protocol.NewID(h.Keys().Hash(k)))
+	}
 	h.audit.admit(k)
 	if from != protocol.NoPeer {
 		h.audit.suppliers[k] = new(bitset.BitSet).Set(uint(from))
 	}
-	h.Host.Accepted(k, from)
 }
 
 func (a *audit) admit(k protocol.Key) {
@@ -65,7 +76,7 @@ func (a *audit) loaded(statements []*record.Statement) {
 	}
 }
 
-func (a *audit) key(s *record.Statement) protocol.Key { return a.agent.env.Keys().Key(s.ID()) }
+func (a *audit) key(s *record.Statement) protocol.Key { return a.keys.Key(s.ID()) }
 
 func (a *audit) require(holds bool, p protocol.Peer, broken string) {
 	if !holds {

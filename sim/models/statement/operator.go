@@ -15,7 +15,6 @@ import (
 type operator struct {
 	*agent
 	node     *gossip.Node
-	catalog  *store.Catalog
 	store    *store.Store
 	audit    *audit // nil unless invariants are checked
 	bans     banWatch
@@ -31,12 +30,9 @@ type preload struct {
 }
 
 func newOperator(a *agent) *operator {
-	o := &operator{agent: a, catalog: a.plan.catalog, bans: banWatch{agent: a, caught: map[protocol.Peer]bool{}}}
-	if !a.env.Keys().Shared() {
-		o.catalog = store.NewCatalog(0)
-	}
+	o := &operator{agent: a, bans: banWatch{agent: a, caught: map[protocol.Peer]bool{}}}
 	if a.env.Checking() {
-		o.audit = &audit{agent: a}
+		o.audit = newAudit(a)
 	}
 	return o
 }
@@ -47,7 +43,7 @@ func (o *operator) start(host protocol.Host, b sim.Boot) gossiper {
 		host, observer = o.audit.restart(host, observer)
 	}
 	if b != sim.WarmBoot {
-		o.store = store.Open(o.catalog)
+		o.store = store.Open(o.catalog())
 	}
 	o.node = gossip.NewNode(host, o.config, o.store, observer)
 	if b == sim.FirstBoot {
@@ -58,6 +54,15 @@ func (o *operator) start(host protocol.Host, b sim.Boot) gossiper {
 		return resumer{o.node, o}
 	}
 	return o.node
+}
+
+// catalog is for a new store. A node that has its own keys reuses them, so it must
+// not find what a wiped store had filed under them.
+func (o *operator) catalog() *store.Catalog {
+	if o.env.Keys().Shared() {
+		return o.plan.catalog
+	}
+	return store.NewCatalog(0)
 }
 
 // load gives the node its preloads. Those of a source are consecutive items.
