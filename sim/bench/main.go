@@ -40,8 +40,15 @@ const scalingTarget = 1.7
 func main() {
 	only := flag.String("only", "", "run the benchmarks whose names match this regular expression")
 	rounds := flag.Int("rounds", 3, "how many times to run each, keeping the best")
+	others := flag.Bool("shapes", false, "time other shapes of scenario, growth and contention instead")
 	flag.Parse()
 	log.SetFlags(0)
+	if *others {
+		if err := timeShapes(*rounds); err != nil {
+			log.Fatal(err)
+		}
+		return
+	}
 	pattern, err := regexp.Compile(*only)
 	if err != nil {
 		log.Fatal(err)

@@ -44,22 +44,24 @@ func peer(name string) func() (sample, error) {
 	}
 }
 
-// runner times the whole hearsay process. A failed expectation is an error.
+func scenarioFile(name string) string { return "sim/bench/scenarios/" + name + ".yaml" }
+
 func (b benchmark) runner(flags ...string) func() (sample, error) {
-	args := append([]string{"run", "sim/bench/scenarios/" + b.name + ".yaml", "--json", "-"}, flags...)
-	return func() (sample, error) {
-		result, took, state, err := execute[sim.Result]("bin/hearsay", args...)
-		if err != nil {
-			return sample{}, err
-		}
-		work := float64(result.Metrics[b.metric])
-		if b.metric == "" {
-			if work, err = virtualSeconds(result.Scenario); err != nil {
-				return sample{}, err
-			}
-		}
-		return sample{work / took.Seconds(), took.Seconds(), peakMebibytes(state)}, nil
+	return func() (sample, error) { return timeRun(scenarioFile(b.name), b.metric, flags) }
+}
+
+// timeRun times the whole hearsay process. A failed expectation is an error.
+// Without a metric, the rate is that of virtual time.
+func timeRun(scenario, metric string, flags []string) (sample, error) {
+	result, took, state, err := execute[sim.Result]("bin/hearsay", append([]string{"run", scenario, "--json", "-"}, flags...)...)
+	if err != nil {
+		return sample{}, err
 	}
+	work := float64(result.Metrics[metric])
+	if metric == "" {
+		work, err = virtualSeconds(result.Scenario)
+	}
+	return sample{work / took.Seconds(), took.Seconds(), peakMebibytes(state)}, err
 }
 
 // virtualSeconds is a resolved scenario's duration and drain.
