@@ -138,16 +138,17 @@ func (e *endpoint) Lost() { e.CountLost(1) }
 
 // Used implements [link.Endpoint].
 func (e *endpoint) Used(d link.Direction, second int64, u link.Usage) {
-	start, node := time.Duration(second)*time.Second, &e.stage.World.Graph.Nodes[e.id]
+	start := time.Duration(second) * time.Second
 	if start >= e.run.end {
 		return
 	}
-	usage := func(rate param.BitRate) stats.Usage {
-		return stats.Usage{Second: start, Bytes: u.Bytes, Headers: u.Headers, Retransmitted: u.Retransmitted, QueueDrops: u.Drops, Rate: rate}
+	usage := stats.Usage{
+		Second: start, Bytes: u.Bytes, Headers: u.Headers, Retransmitted: u.Retransmitted, QueueDrops: u.Drops,
+		Rate: param.BitRate(e.run.network.Capacity(e.id, d, second)),
 	}
 	if d == link.Up {
-		e.UsedUplink(usage(node.Up))
+		e.UsedUplink(usage)
 	} else {
-		e.UsedDownlink(usage(node.Down))
+		e.UsedDownlink(usage)
 	}
 }

@@ -84,6 +84,20 @@ func (n *Network) newConn(remote NodeID, path Path) conn {
 // Port returns a node's port.
 func (n *Network) Port(node NodeID) *Port { return &n.ports[node] }
 
+// Capacity returns the mean rate of a node's link over a second, faults included.
+func (n *Network) Capacity(node NodeID, d Direction, second int64) (mean Rate) {
+	const whole = Rate(time.Second)
+	own := [...]Rate{Up: n.access[node].Up, Down: n.access[node].Down}[d]
+	at := Time(second) * time.Second
+	for end := at + time.Second; at < end; {
+		rate, until := n.faults.rate(node, d, at, own)
+		span := Rate(min(until, end) - at)
+		mean += rate/whole*span + rate%whole*span/whole // in two parts, so as not to overflow
+		at = until
+	}
+	return mean
+}
+
 // either is the chance that at least one of two independent things happens.
 func either(a, b Chance) Chance { return a + b - a*b/Certain }
 
