@@ -26,3 +26,15 @@ expect:
   - traffic.up_load[a, 2s..3s] < 13%
 `)
 }
+
+func TestAWindowInsideASecondSeesItsTraffic(t *testing.T) {
+	runFlood(t, saturated+`
+  a: {count: 1, dial: {b: 1}, up: 1Mbit/s}
+expect:
+  - traffic.up_load[a, 1200ms..1700ms] > 99%
+  - traffic.up_mean[a, 1200ms..1700ms] > 990kbit/s
+  - traffic.up_mean[a, 3s..3100ms] < 1010kbit/s
+  # The faster downlink takes whole messages, 12 or 13 in a second.
+  - traffic.down_mean[b, 4500ms..6s] > 960kbit/s
+`)
+}

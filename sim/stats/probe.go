@@ -4,7 +4,6 @@ import (
 	"time"
 
 	"github.com/hearsay-sim/hearsay/protocol"
-	"github.com/hearsay-sim/hearsay/protocol/param"
 )
 
 // Probe is where one node's reports go. It adds them to whichever tally it is
@@ -89,35 +88,6 @@ func (p *Probe) CountOpened() { p.current()[colOpened]++ }
 
 // CountClosed counts the closing of one end of a stream.
 func (p *Probe) CountClosed() { p.current()[colClosed]++ }
-
-// Usage is what crossed one direction of a node's access link in one second.
-type Usage struct {
-	Second time.Duration // its start
-	// Bytes includes the headers and retransmissions.
-	Bytes, Headers, Retransmitted int64
-	QueueDrops                    int64
-	// Rate is what the link could carry.
-	Rate param.BitRate
-}
-
-// UsedUplink records a second of sending.
-func (p *Probe) UsedUplink(u Usage) {
-	row := p.used(u, colUpBytes, colUpPeak, colUpLoad)
-	row[colHeaderBytes] += u.Headers
-	row[colRetransmittedBytes] += u.Retransmitted
-}
-
-// UsedDownlink records a second of receiving.
-func (p *Probe) UsedDownlink(u Usage) { p.used(u, colDownBytes, colDownPeak, colDownLoad) }
-
-func (p *Probe) used(u Usage, bytes, peak, load int) []int64 {
-	row := p.rowIn(p.tally.recorder.cells.at(u.Second))
-	row[bytes] += u.Bytes
-	row[colQueueDrops] += u.QueueDrops
-	row[peak] = max(row[peak], 8*u.Bytes)
-	row[load] = max(row[load], share(8*u.Bytes, int64(u.Rate)))
-	return row
-}
 
 // Worked records time for which the node's workers, taken together, were busy.
 func (p *Probe) Worked(d time.Duration) {
