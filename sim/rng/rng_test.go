@@ -35,14 +35,13 @@ func TestLogarithmAgreesWithFloatingPoint(t *testing.T) {
 }
 
 func TestSamplersHaveTheirMeans(t *testing.T) {
-	s, rare := New(1, "means"), NewGeometric(1e6)
+	s := New(1, "means")
 	for _, c := range []struct {
 		name string
 		want float64
 		draw func() int64
 	}{
 		{"exponential", 5e7, func() int64 { return Exponential(&s, int64(5e7)) }},
-		{"geometric", 999, func() int64 { return rare.Draw(&s) }},
 		{"between", 15, func() int64 { return Between[int64](&s, 10, 20) }},
 	} {
 		const n = 200_000
@@ -53,16 +52,6 @@ func TestSamplersHaveTheirMeans(t *testing.T) {
 		if got := sum / n; math.Abs(got/c.want-1) > 0.01 {
 			t.Errorf("%s: mean %v, want %v", c.name, got, c.want)
 		}
-	}
-}
-
-func TestCertainAndImpossibleTrials(t *testing.T) {
-	s := New(1, "ends")
-	if got := NewGeometric(1e9).Draw(&s); got != 0 {
-		t.Errorf("%d failures before a certain success", got)
-	}
-	if got := NewGeometric(0).Draw(&s); got != math.MaxInt64 {
-		t.Errorf("an impossible success came after %d failures", got)
 	}
 }
 

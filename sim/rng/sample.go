@@ -32,26 +32,3 @@ func Exponential[T ~int64](s *Stream, mean T) T {
 	}
 	return T(high<<(64-fractionBits) | low>>fractionBits)
 }
-
-// Geometric draws how many trials fail before one succeeds.
-type Geometric struct{ perTrial uint64 }
-
-// NewGeometric returns the sampler for a chance of success in billionths.
-func NewGeometric(billionths int64) Geometric {
-	switch {
-	case billionths <= 0:
-		return Geometric{}
-	case billionths >= 1e9:
-		return Geometric{math.MaxUint64}
-	}
-	failure, _ := bits.Div64(uint64(1e9-billionths), 0, 1e9)
-	return Geometric{negLog2(failure)}
-}
-
-// Draw returns the number of failures, or MaxInt64 if none can succeed.
-func (g Geometric) Draw(s *Stream) int64 {
-	if g.perTrial == 0 {
-		return math.MaxInt64
-	}
-	return int64(negLog2(s.Uint64()|1) / g.perTrial)
-}
