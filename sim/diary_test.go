@@ -10,22 +10,14 @@ import (
 	"github.com/hearsay-sim/hearsay/scenarios"
 	"github.com/hearsay-sim/hearsay/sim"
 	floodmodel "github.com/hearsay-sim/hearsay/sim/models/flood"
+	"github.com/hearsay-sim/hearsay/sim/simtest"
 )
-
-func load(t *testing.T, m sim.Model, text string, sets ...string) *scenarios.Scenario {
-	t.Helper()
-	s, err := scenarios.LoadBytes("test.yaml", []byte(text), []*scenarios.Protocol{sim.Declare(m)}, scenarios.Set(sets...))
-	if err != nil {
-		t.Fatal(err)
-	}
-	return s
-}
 
 // runFlood runs a flood scenario and fails the test on a broken expectation.
 func runFlood(t *testing.T, text string, opts ...sim.Option) *sim.Result {
 	t.Helper()
 	m := floodmodel.Model{}
-	r, err := sim.Run(t.Context(), load(t, m, "protocol: flood\n"+text), m, opts...)
+	r, err := sim.Run(t.Context(), simtest.LoadYAML(t, m, "protocol: flood\n"+text), m, opts...)
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -61,7 +53,7 @@ func (d *diary) Agent(env sim.Env) sim.Agent { return &diarist{diary: d, Env: en
 
 func (d *diary) run(t *testing.T, text string, opts ...sim.Option) error {
 	t.Helper()
-	_, err := sim.Run(t.Context(), load(t, d, "protocol: diary\nduration: 10s\ndrain: 0s\n"+text), d, opts...)
+	_, err := sim.Run(t.Context(), simtest.LoadYAML(t, d, "protocol: diary\nduration: 10s\ndrain: 0s\n"+text), d, opts...)
 	return err
 }
 

@@ -11,6 +11,7 @@ import (
 	"github.com/hearsay-sim/hearsay/scenarios"
 	"github.com/hearsay-sim/hearsay/sim"
 	floodmodel "github.com/hearsay-sim/hearsay/sim/models/flood"
+	"github.com/hearsay-sim/hearsay/sim/simtest"
 )
 
 const keysBase = `
@@ -128,7 +129,7 @@ func TestEveryScenarioKeyChangesARun(t *testing.T) {
 			t.Fatal(err)
 		}
 	}
-	base := load(t, floodmodel.Model{}, keysBase)
+	base := simtest.LoadYAML(t, floodmodel.Model{}, keysBase)
 	with := func(s *scenarios.Scenario, assignments ...string) *scenarios.Scenario {
 		for _, assignment := range assignments {
 			var err error

@@ -11,6 +11,7 @@ import (
 
 	"github.com/hearsay-sim/hearsay/sim"
 	floodmodel "github.com/hearsay-sim/hearsay/sim/models/flood"
+	"github.com/hearsay-sim/hearsay/sim/simtest"
 )
 
 const stormy = `
@@ -160,7 +161,7 @@ func TestRecoveryRunsFromAnEventsEndToTheLastDeliveryDue(t *testing.T) {
 
 func TestAnExpectationOnNoSamplesFails(t *testing.T) {
 	m := floodmodel.Model{}
-	r, err := sim.Run(t.Context(), load(t, m, "protocol: flood\n"+chain+"expect: [catchup.p99 < 1h]"), m)
+	r, err := sim.Run(t.Context(), simtest.LoadYAML(t, m, "protocol: flood\n"+chain+"expect: [catchup.p99 < 1h]"), m)
 	if _, present := r.Metrics["catchup.p99"]; err != nil || present || r.Passed() || !r.Checks[0].Absent {
 		t.Errorf("got %+v, %v", r.Checks, err)
 	}
@@ -192,7 +193,7 @@ func TestARunThatCannotFitIsRefusedAndOneThatOutgrowsItsLimitStops(t *testing.T)
 		"nodes: {a: {count: 1000000, dial: {a: 8}}}":                                                        "reduce the groups' counts",
 		"nodes: {a: {count: 300, dial: {a: 100}}}\nworkload: {w: {from: a, count: 3000, at: 0s, size: 1B}}": "outgrew 64 MiB",
 	} {
-		_, err := sim.Run(t.Context(), load(t, m, "protocol: flood\nduration: 1s\n"+text), m, sim.MaxMemory(64<<20))
+		_, err := sim.Run(t.Context(), simtest.LoadYAML(t, m, "protocol: flood\nduration: 1s\n"+text), m, sim.MaxMemory(64<<20))
 		if !errors.Is(err, sim.ErrMemory) || !strings.Contains(err.Error(), advice) {
 			t.Errorf("%s: %v", text, err)
 		}

@@ -16,21 +16,13 @@ import (
 	"github.com/hearsay-sim/hearsay/sim/models/specmsg"
 	"github.com/hearsay-sim/hearsay/sim/models/statement"
 	"github.com/hearsay-sim/hearsay/sim/models/txsub"
+	"github.com/hearsay-sim/hearsay/sim/simtest"
 )
-
-func load(t *testing.T, m sim.Model, text string) *scenarios.Scenario {
-	t.Helper()
-	s, err := scenarios.LoadBytes("test.yaml", []byte(text), []*scenarios.Protocol{sim.Declare(m)})
-	if err != nil {
-		t.Fatal(err)
-	}
-	return s
-}
 
 // worst explains a scenario's worst pair, and checks that against a plain run.
 func worst(t *testing.T, m sim.Model, text string) *explain.Explanation {
 	t.Helper()
-	s := load(t, m, text)
+	s := simtest.LoadYAML(t, m, text)
 	e, err := explain.Explain(t.Context(), s, m, explain.Worst)
 	if err != nil {
 		t.Fatal(err)
@@ -117,7 +109,7 @@ func TestStagedCausesAreNamedInEachProtocol(t *testing.T) {
 }
 
 func TestAPartitionTwoHopsAwayIsFound(t *testing.T) {
-	s := load(t, flood.Model{}, chain+"events: [{at: 1s, partition: a}]")
+	s := simtest.LoadYAML(t, flood.Model{}, chain+"events: [{at: 1s, partition: a}]")
 	e, err := explain.Explain(t.Context(), s, flood.Model{}, explain.Question{Item: 0, Node: 3})
 	if err != nil {
 		t.Fatal(err)
@@ -129,7 +121,7 @@ func TestAPartitionTwoHopsAwayIsFound(t *testing.T) {
 
 func TestAQuestionWithoutAnAnswerIsBadInput(t *testing.T) {
 	for _, q := range []explain.Question{{Item: 1, Node: 1}, {Item: 0, Node: 4}, {Item: 0, Node: 0}} {
-		_, err := explain.Explain(t.Context(), load(t, flood.Model{}, chain), flood.Model{}, q)
+		_, err := explain.Explain(t.Context(), simtest.LoadYAML(t, flood.Model{}, chain), flood.Model{}, q)
 		if located := new(scenarios.Error); !errors.As(err, &located) {
 			t.Errorf("%+v: %v", q, err)
 		}
@@ -148,7 +140,7 @@ events: [{at: 1s, for: 2s, partition: 30% of a}, {at: 0s, churn: a, uptime: 20s,
 func trace(t *testing.T, text string, filter sim.Filter, opts ...sim.Option) (*sim.Result, []byte) {
 	t.Helper()
 	var out bytes.Buffer
-	r, err := sim.Run(t.Context(), load(t, flood.Model{}, text), flood.Model{}, append(opts, sim.Trace(filter, explain.JSONLines(&out)))...)
+	r, err := sim.Run(t.Context(), simtest.LoadYAML(t, flood.Model{}, text), flood.Model{}, append(opts, sim.Trace(filter, explain.JSONLines(&out)))...)
 	if err != nil {
 		t.Fatal(err)
 	}

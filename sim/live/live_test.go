@@ -15,6 +15,7 @@ import (
 	"github.com/hearsay-sim/hearsay/sim"
 	"github.com/hearsay-sim/hearsay/sim/live"
 	"github.com/hearsay-sim/hearsay/sim/models/flood"
+	"github.com/hearsay-sim/hearsay/sim/simtest"
 	"github.com/hearsay-sim/hearsay/sim/stats"
 )
 
@@ -34,15 +35,6 @@ nodes:
 workload:
   messages: {from: a, count: 5, at: 0s, size: 100B}
 `
-
-func load(t *testing.T, m sim.Model, text string, sets ...string) *scenarios.Scenario {
-	t.Helper()
-	s, err := scenarios.LoadBytes("test.yaml", []byte(text), []*scenarios.Protocol{sim.Declare(m)}, scenarios.Set(sets...))
-	if err != nil {
-		t.Fatal(err)
-	}
-	return s
-}
 
 // sideBySide runs subtests all at once, which t.Parallel would not: they mostly wait.
 func sideBySide[T any](t *testing.T, cases map[string]T, test func(*testing.T, T)) {
@@ -84,7 +76,7 @@ func TestScenarioKeysAreHonoured(t *testing.T) {
 		"churn":        {[]string{"events=[{at: 0s, for: 500ms, churn: b, uptime: 50ms, downtime: 50ms}]", "network.redial=100ms", "workload.messages.at=3s", "duration=4s"}, "connections.closed", 2, ""},
 		"window":       {[]string{"network.transport=cubic", "workload.messages.size=100KiB"}, "latency.p50", 0.02, "congestion window"},
 	}, func(t *testing.T, c floor) {
-		result := runAgreeing(t, load(t, flood.Model{}, pair, c.sets...), flood.Model{})
+		result := runAgreeing(t, simtest.LoadYAML(t, flood.Model{}, pair, scenarios.Set(c.sets...)), flood.Model{})
 		if got := float64(result.Metrics[c.metric]); got < c.least {
 			t.Errorf("%s is %v, under %v", c.metric, got, c.least)
 		}
@@ -97,7 +89,7 @@ func TestScenarioKeysAreHonoured(t *testing.T) {
 func TestInboundSlotsHoldWhenDialsOverlap(t *testing.T) {
 	t.Parallel()
 	sideBySide(t, map[string]stats.Figure{"0": 0, "2": 2}, func(t *testing.T, slots stats.Figure) {
-		s := load(t, flood.Model{}, pair, "nodes.a={count: 8, start: 100ms}", fmt.Sprint("nodes.b.inbound=", slots))
+		s := simtest.LoadYAML(t, flood.Model{}, pair, scenarios.Set("nodes.a={count: 8, start: 100ms}", fmt.Sprint("nodes.b.inbound=", slots)))
 		result, err := live.Run(t.Context(), s, flood.Model{}, live.Options{})
 		if err != nil {
 			t.Fatal(err)
@@ -120,7 +112,7 @@ func TestRefusesWhatItCannotHonour(t *testing.T) {
 		"expect=[traffic.up_peak < 1Mbit/s]":         "cannot measure traffic.up_peak",
 		"nodes.b={count: 100000, dial: {b: 8}}":      "file descriptors",
 	} {
-		_, err := live.Run(t.Context(), load(t, flood.Model{}, pair, "network.transport=cubic", set), flood.Model{}, live.Options{})
+		_, err := live.Run(t.Context(), simtest.LoadYAML(t, flood.Model{}, pair, scenarios.Set("network.transport=cubic", set)), flood.Model{}, live.Options{})
 		if _, located := errors.AsType[*scenarios.Error](err); !located || !strings.Contains(err.Error(), want) {
 			t.Errorf("%s: got %v, want %q", set, err, want)
 		}
@@ -162,7 +154,7 @@ func (a meddlingAgent) Publish(item sim.ItemID) {
 
 func runMeddling(ctx context.Context, t *testing.T, drain string, do func()) (*live.Result, error) {
 	m := meddling{runs: new(int), do: do}
-	return live.Run(ctx, load(t, m, pair, "drain="+drain), m, live.Options{})
+	return live.Run(ctx, simtest.LoadYAML(t, m, pair, scenarios.Set("drain="+drain)), m, live.Options{})
 }
 
 func TestSaysWhenItFallsBehind(t *testing.T) {

@@ -31,11 +31,18 @@ func Run(t testing.TB, m sim.Model, name string, options ...scenarios.Option) *s
 // RunYAML is [Run] for a scenario that is written in the test.
 func RunYAML(t testing.TB, m sim.Model, text string, options ...scenarios.Option) *sim.Result {
 	t.Helper()
+	return check(t, m, LoadYAML(t, m, text, options...))
+}
+
+// LoadYAML reads a scenario for a test that runs it in its own way, and stops the
+// test if the scenario is wrong.
+func LoadYAML(t testing.TB, m sim.Model, text string, options ...scenarios.Option) *scenarios.Scenario {
+	t.Helper()
 	s, err := scenarios.LoadBytes("scenario.yaml", []byte(text), []*scenarios.Protocol{sim.Declare(m)}, options...)
 	if err != nil {
 		t.Fatal(err)
 	}
-	return check(t, m, s)
+	return s
 }
 
 // Torture runs so many random scenarios, the same ones each time. It fails the test
