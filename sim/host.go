@@ -22,9 +22,10 @@ const (
 	kindProcessed
 	kindRedial
 
-	kindTimer     engine.Kind = 32 // plus the timer's number, up to orderedTimers
-	orderedTimers             = 16
+	kindTimer engine.Kind = 32 // plus the timer's number, up to orderedTimers
 )
+
+const orderedTimers = 16
 
 // host is the virtual [Machine] of one node or actor.
 type host struct {

@@ -75,9 +75,9 @@ func (v *view) underLoad() *view {
 		return v
 	}
 	if v.loaded == nil {
-		last := time.Duration(v.Recorder.view(AllGroups, WholeRun).row[colLastDelivery])
+		last := time.Duration(v.view(AllGroups, WholeRun).row[colLastDelivery])
 		end := (max(v.config.Duration, last, 1) + v.step - 1) / v.step * v.step
-		v.loaded = v.Recorder.view(v.group, Window{0, end})
+		v.loaded = v.view(v.group, Window{0, end})
 	}
 	return v.loaded
 }
