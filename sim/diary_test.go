@@ -17,16 +17,7 @@ import (
 func runFlood(t *testing.T, text string, opts ...sim.Option) *sim.Result {
 	t.Helper()
 	m := floodmodel.Model{}
-	r, err := sim.Run(t.Context(), simtest.LoadYAML(t, m, "protocol: flood\n"+text), m, opts...)
-	if err != nil {
-		t.Fatal(err)
-	}
-	for _, c := range r.Checks {
-		if !c.Passed {
-			t.Errorf("%s: got %v (absent: %v)", c.Expect, c.Value, c.Absent)
-		}
-	}
-	return r
+	return simtest.RunScenario(t, m, simtest.LoadYAML(t, m, "protocol: flood\n"+text), opts...)
 }
 
 // diary is a model whose nodes write down what their host tells them, and do

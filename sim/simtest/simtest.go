@@ -25,13 +25,13 @@ func Run(t testing.TB, m sim.Model, name string, options ...scenarios.Option) *s
 	if err != nil {
 		t.Fatal(err)
 	}
-	return check(t, m, s)
+	return RunScenario(t, m, s, sim.Invariants())
 }
 
 // RunYAML is [Run] for a scenario that is written in the test.
 func RunYAML(t testing.TB, m sim.Model, text string, options ...scenarios.Option) *sim.Result {
 	t.Helper()
-	return check(t, m, LoadYAML(t, m, text, options...))
+	return RunScenario(t, m, LoadYAML(t, m, text, options...), sim.Invariants())
 }
 
 // LoadYAML reads a scenario for a test that runs it in its own way, and stops the
@@ -59,9 +59,10 @@ func Torture(t testing.TB, m sim.Model, runs int) *torture.Result {
 	return result
 }
 
-func check(t testing.TB, m sim.Model, s *scenarios.Scenario) *sim.Result {
+// RunScenario is [Run] for a loaded scenario, with only the options that it is given.
+func RunScenario(t testing.TB, m sim.Model, s *scenarios.Scenario, options ...sim.Option) *sim.Result {
 	t.Helper()
-	result, err := sim.Run(t.Context(), s, m, sim.Invariants())
+	result, err := sim.Run(t.Context(), s, m, options...)
 	if failure, ok := errors.AsType[*sim.Failure](err); ok {
 		t.Fatalf("%s: %v\n%s", s.Name, err, failure.Stack)
 	} else if err != nil {

@@ -11,6 +11,7 @@ import (
 	"github.com/hearsay-sim/hearsay/scenarios"
 	"github.com/hearsay-sim/hearsay/sim"
 	"github.com/hearsay-sim/hearsay/sim/rng"
+	"github.com/hearsay-sim/hearsay/sim/simtest"
 )
 
 // relays is a small honest network, which each story changes.
@@ -32,20 +33,7 @@ func load(text string, sets ...string) (*scenarios.Scenario, error) {
 
 func run(t *testing.T, text string, sets []string, options ...sim.Option) *sim.Result {
 	t.Helper()
-	s, err := load(text, sets...)
-	if err != nil {
-		t.Fatal(err)
-	}
-	r, err := sim.Run(t.Context(), s, Model{}, options...)
-	if err != nil {
-		t.Fatal(err)
-	}
-	for _, c := range r.Checks {
-		if !c.Passed {
-			t.Errorf("expected %s, got %v (absent: %v)", c.Expect, c.Value, c.Absent)
-		}
-	}
-	return r
+	return simtest.RunScenario(t, Model{}, simtest.LoadYAML(t, Model{}, text, scenarios.Set(sets...)), options...)
 }
 
 // story runs relays with some paths set, under the invariants.
