@@ -300,3 +300,37 @@ func TestG41_GapsBeforeTheWatermarkCostNoBurst(t *testing.T) {
 	s.wait(100 * ms)
 	s.expect("initial_sync_bursts", 2)
 }
+
+func TestG20_AFilterEndsWithItsStream(t *testing.T) {
+	s := newStage(t)
+	s.openAs(ann, wire.Light, wire.V2)
+	s.receiveFilter(ann, 1)
+	s.tick()
+	s.node.Closed(ann)
+	s.openAs(ann, wire.Light, wire.V2)
+	s.submit(s.draft(topic(1)))
+	s.tick()
+	s.expectSent(ann)
+}
+
+func TestG20_AWaitingFilterEndsWithItsStream(t *testing.T) {
+	s := newStage(t)
+	s.openAs(ann, wire.Light, wire.V2)
+	s.receiveFilter(ann, 1)
+	s.node.Closed(ann)
+	s.tick()
+	s.expect("filters_activated", 0)
+}
+
+func TestG40_APeerThatWasPassedOverKeepsAPlaceInTheQueue(t *testing.T) {
+	s := newStage(t, small, "send_queue_len=2", "initial_sync_burst_interval=2s")
+	held := s.load(s.draft())
+	s.open(ann, bob)
+	s.stallAnn()
+	s.submit(s.drafts(4, sized(600))...)
+	s.wait(2 * sec) // propagation holds her slot at the first burst
+	s.drainAnn()
+	clear(s.sent)
+	s.wait(2 * sec)
+	s.expectSent(ann, held)
+}

@@ -75,7 +75,7 @@ func TestG14_G25_G29_NothingGoesBackToASupplierHoweverManyPeersThereAre(t *testi
 	}
 }
 
-func TestG28_G30_SuppliersAreForgottenAtTheTick(t *testing.T) {
+func TestG14_G20_G28_G30_SuppliersAreForgottenAtTheTick(t *testing.T) {
 	s := newStage(t)
 	s.open(ann)
 	one := s.draft()
@@ -288,4 +288,23 @@ func TestG37_ParkedPeersGoBeforeTheOneWhoseSendEnded(t *testing.T) {
 	s.tick()
 	s.expect("parked", 3) // they take turns
 	s.expectSent(bob, each(all)...)
+}
+
+func TestG36_APeerIsParkedOnlyOnce(t *testing.T) {
+	s, _, _ := blocked(t, "max_send_in_flight_bytes=1B", "initial_sync_reserved_bytes=0B")
+	s.open(bob)
+	before := s.figures["statement.parked"]
+	for range 3 {
+		s.submit(s.draft())
+		s.tick()
+	}
+	s.expect("parked", before+1)
+}
+
+func TestG35_ABudgetThatIsExactlySpentStartsNoChunk(t *testing.T) {
+	s := newStage(t, "max_send_in_flight_bytes=602B", "initial_sync_reserved_bytes=0B")
+	s.open(ann, bob)
+	s.submit(s.draft(sized(600)))
+	s.tick()
+	s.expect("budget.in_flight", 602)
 }

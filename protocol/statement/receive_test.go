@@ -230,3 +230,40 @@ func TestG13_ABatchOfTooManyStatementsIsABadMessage(t *testing.T) {
 	s.expect("bad_messages", 1)
 	s.expect("statements_received", 0)
 }
+
+func TestG25_AKnownCopyCreatesNoSuppliersEntry(t *testing.T) {
+	s := newStage(t)
+	s.open(ann)
+	own := s.submit(s.draft())
+	s.receive(ann, s.draft(), own[0])
+	s.tick()
+	s.expectSent(ann, own)
+}
+
+func TestG25_ABatchThatFindsTheLimitPassedIsDroppedWhole(t *testing.T) {
+	s := newStage(t, "max_pending_statements=1")
+	s.open(ann, bob)
+	s.receive(ann, s.drafts(2)...)
+	s.receive(bob, s.drafts(3)...)
+	s.expect("ignored_statements", 3)
+	s.expectReputation(bob, 0)
+}
+
+func TestG53_ChancePicksThePeerToReconnect(t *testing.T) {
+	s := newStage(t)
+	s.open(ann, bob)
+	s.openAs(cyd, wire.Light, wire.V2)
+	s.node.SetMajorSync(true)
+	s.receive(ann, s.draft())
+	s.random = 5
+	s.node.SetMajorSync(false)
+	s.check(slices.Equal(s.closed, []protocol.Peer{cyd}), "even a light peer may be picked")
+}
+
+func TestG63_ReputationSaturatesAtTheTop(t *testing.T) {
+	s := newStage(t, "reward_good_statement=2000000000")
+	s.open(ann)
+	s.receive(ann, s.drafts(2)...)
+	s.wait(ms)
+	s.expectReputation(ann, 1<<31-1)
+}

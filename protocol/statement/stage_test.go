@@ -27,7 +27,7 @@ const (
 )
 
 // stage is a host for one node, whose peers the test plays. Its random numbers
-// are all 0, so every periodic timer fires 1ns past a multiple of its period,
+// start as 0, so every periodic timer fires 1ns past a multiple of its period,
 // and reputations decay on the second.
 type stage struct {
 	*testing.T
@@ -39,6 +39,7 @@ type stage struct {
 	now     protocol.Time
 	keys    *protocol.Interner
 	serial  int
+	random  uint64
 	timers  map[protocol.Timer]protocol.Time
 	workers []protocol.Time // when each is next free
 	tasks   []task
@@ -284,7 +285,7 @@ func (s *stage) expectTraced(text string) {
 
 func (s *stage) Now() protocol.Time                          { return s.now }
 func (s *stage) Epoch() time.Time                            { return time.Unix(epoch, 0) }
-func (s *stage) Random() uint64                              { return 0 }
+func (s *stage) Random() uint64                              { return s.random }
 func (s *stage) Keys() *protocol.Interner                    { return s.keys }
 func (s *stage) Broadcast(protocol.Message, protocol.Peer)   { s.Fatal("a broadcast") }
 func (s *stage) Unsent(p protocol.Peer) int                  { return s.unsent[p] }

@@ -156,3 +156,10 @@ func TestG62_TheAllowancePassLeavesExpiredStatementsToTheNextSweep(t *testing.T)
 	s.wait(31 * sec)
 	s.check(s.has(all[0]) && s.has(all[1]), "both stay")
 }
+
+func TestG56_G57_EitherLimitAtZeroIsNoAllowance(t *testing.T) {
+	for _, limit := range []string{"allowance_count=0", "allowance_size=0B"} {
+		s := newStage(t, limit)
+		s.submitGives(s.draft(), store.NoAllowance)
+	}
+}

@@ -140,3 +140,16 @@ func FuzzNotification(f *testing.F) {
 		}
 	})
 }
+
+func TestG9_AStreamSpeaksTheLowerOfItsEndsVersions(t *testing.T) {
+	one, two := protocol.Hello{Version: 1}, protocol.Hello{Version: 2}
+	same(t, "an old peer", wire.VersionOf(protocol.Conn{Local: two, Remote: one}), wire.V1)
+	same(t, "a new peer", wire.VersionOf(protocol.Conn{Local: one, Remote: two}), wire.V1)
+}
+
+func TestG1_ALongerFormThanNecessaryFails(t *testing.T) {
+	r := scale.NewReader([]byte{1, 0})
+	if record.Read(r); !errors.Is(r.Err(), scale.ErrNotMinimal) {
+		t.Errorf("got %v", r.Err())
+	}
+}
