@@ -49,16 +49,6 @@ type Node interface {
 	Fired(t Timer)
 }
 
-// Prefetcher is a [Node] whose state is spread over memory. A host with many
-// nodes to run can call several ahead of their events, so that their cache misses
-// overlap.
-type Prefetcher interface {
-	// Prefetch reads what a message from p, or any event if p is NoPeer, is likely
-	// to touch, and returns any sum of it. It changes nothing, and p may be a peer
-	// that the node has never heard of.
-	Prefetch(p Peer) uintptr
-}
-
 // Host is everything a node may ask of the world.
 type Host interface {
 	Monitor

@@ -101,9 +101,6 @@ func (h *host) awaitCue() {
 func (h *host) PowerOn(start func() protocol.Node) {
 	h.port.Start(h.worker)
 	h.node = start()
-	if _, ok := h.node.(protocol.Prefetcher); ok && !h.run.prefetching.Load() {
-		h.run.prefetching.Store(true)
-	}
 	h.connect()
 }
 

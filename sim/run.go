@@ -3,7 +3,6 @@ package sim
 import (
 	"context"
 	"sync"
-	"sync/atomic"
 	"time"
 
 	"github.com/hearsay-sim/hearsay/protocol"
@@ -41,16 +40,15 @@ func Run(ctx context.Context, s *scenarios.Scenario, m Model, opts ...Option) (*
 
 // run is a stage played in virtual time.
 type run struct {
-	stage       *Stage
-	codec       protocol.Codec
-	end         time.Duration
-	engine      *engine.Engine
-	network     *link.Network
-	hosts       []host
-	tallies     []*stats.Tally // by worker
-	nodeRandom  rng.Stream
-	replacing   bool        // some group replaces its lost peers
-	prefetching atomic.Bool // some node is a protocol.Prefetcher
+	stage      *Stage
+	codec      protocol.Codec
+	end        time.Duration
+	engine     *engine.Engine
+	network    *link.Network
+	hosts      []host
+	tallies    []*stats.Tally // by worker
+	nodeRandom rng.Stream
+	replacing  bool // some group replaces its lost peers
 }
 
 func newRun(stage *Stage, memory *memoryGuard) *run {

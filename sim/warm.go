@@ -10,29 +10,60 @@ import (
 
 // warm loads what some events are about to touch. Large runs spend most of their
 // time waiting for memory, and would otherwise wait for each line in turn. Each
-// loop follows the pointers that the one before has fetched.
+// loop is short enough for its misses to overlap, and follows the pointers that
+// an earlier one has fetched.
 func (r *run) warm(events []*engine.Event) (sum uintptr) {
-	hosts, nodes := r.hosts, NodeID(len(r.stage.World.Nodes))
+	hosts, network, nodes := r.hosts, r.network, NodeID(len(r.stage.World.Nodes))
 	for _, ev := range events {
 		if ev.Node < nodes {
-			sum += uintptr(hosts[ev.Node].chain) + hosts[ev.Node].Probe.Warm() + r.network.Port(ev.Node).Warm()
+			sum += uintptr(hosts[ev.Node].chain) + network.Warm(ev.Node)
 		}
 	}
 	for _, ev := range events {
-		sum += firstByte(unsafe.Pointer(&hosts[ev.Node].node))
+		sum += firstByte(unsafe.Pointer(&hosts[ev.Node].node)) + firstByte(unsafe.Pointer(&ev.Message))
 	}
-	if !r.prefetching.Load() {
-		return sum
-	}
+	// The events that will touch connections move to the front, broadcasts first.
+	var broadcasts, all int
 	for _, ev := range events {
-		if h := &hosts[ev.Node]; h.port != nil {
-			sum += h.port.WarmPeer(peerOf(ev)) + firstByte(unsafe.Pointer(&ev.Message)) + uintptr(len(h.timers))
+		h, reach := &hosts[ev.Node], protocol.ReachesNobody
+		if node, ok := h.node.(protocol.Prefetcher); ok {
+			var loaded uintptr
+			loaded, reach = node.Prefetch(peerOf(ev), ev.Message)
+			sum += loaded
+		}
+		if reach == protocol.ReachesNobody && !h.port.Involved(ev) {
+			continue
+		}
+		if events[all], all = ev, all+1; reach == protocol.ReachesAll {
+			events[all-1], events[broadcasts] = events[broadcasts], ev
+			broadcasts++
 		}
 	}
+	return sum + r.warmSenders(events[:all], broadcasts)
+}
+
+func (r *run) warmSenders(events []*engine.Event, broadcasts int) (sum uintptr) {
+	hosts := r.hosts
 	for _, ev := range events {
-		if node, ok := hosts[ev.Node].node.(protocol.Prefetcher); ok {
-			sum += node.Prefetch(peerOf(ev))
-		}
+		h := &hosts[ev.Node]
+		sum += h.port.WarmUplink() + h.Probe.Warm()
+	}
+	for _, ev := range events[:broadcasts] {
+		h := &hosts[ev.Node]
+		sum += h.port.WarmPeers() + h.WarmDeliveries()
+	}
+	for _, ev := range events[broadcasts:] {
+		h := &hosts[ev.Node]
+		sum += h.port.WarmPeer(peerOf(ev)) + uintptr(len(h.timers))
+	}
+	for _, ev := range events[:broadcasts] {
+		sum += hosts[ev.Node].port.WarmStreams()
+	}
+	for _, ev := range events[broadcasts:] {
+		sum += hosts[ev.Node].port.WarmStream(peerOf(ev))
+	}
+	for _, ev := range events[broadcasts:] {
+		sum += hosts[ev.Node].port.WarmQueues(peerOf(ev))
 	}
 	return sum
 }

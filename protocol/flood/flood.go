@@ -41,6 +41,19 @@ func (n *Node) Received(from protocol.Peer, message protocol.Message) {
 	n.host.Broadcast(m, from)
 }
 
+// Prefetch implements [protocol.Prefetcher].
+func (n *Node) Prefetch(_ protocol.Peer, message protocol.Message) (uintptr, protocol.Reach) {
+	m, ok := message.(*Message)
+	if !ok || !n.keys.Shared() {
+		return 0, protocol.ReachesNobody
+	}
+	key := n.keys.Key(m.id)
+	if n.recent[key%4] == ^key || int(key/64) >= len(n.seen) {
+		return 0, protocol.ReachesNobody
+	}
+	return uintptr(n.seen[key/64]), protocol.ReachesAll
+}
+
 // firstSight marks a key as seen, and says whether it was new.
 func (n *Node) firstSight(key protocol.Key) bool {
 	word, bit := int(key/64), uint64(1)<<(key%64)

@@ -6,13 +6,13 @@ import (
 )
 
 // Prefetch implements [protocol.Prefetcher]. It reads a word of each cache line.
-func (n *Node) Prefetch(id protocol.Peer) uintptr {
+func (n *Node) Prefetch(id protocol.Peer, _ protocol.Message) (uintptr, protocol.Reach) {
 	sum := uintptr(n.wall.seconds(0)) + uintptr(len(n.contacts)) + uintptr(len(n.ledger.cells)) +
 		uintptr(n.outstanding) + uintptr(n.pause.recovering) + uintptr(n.store.Watermark())
 	if int(id) < len(n.peers) && n.peers[id] != nil {
 		sum += uintptr(n.peers[id].sender) + uintptr(n.contacts[id].sender)
 	}
-	return sum
+	return sum, protocol.ReachesPeer
 }
 
 // prefetchCells loads what the ledger and the store know of a batch. Sorting it

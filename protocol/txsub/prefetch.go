@@ -3,13 +3,13 @@ package txsub
 import "github.com/hearsay-sim/hearsay/protocol"
 
 // Prefetch implements [protocol.Prefetcher]. It reads a word of each cache line.
-func (n *Node) Prefetch(p protocol.Peer) uintptr {
+func (n *Node) Prefetch(p protocol.Peer, _ protocol.Message) (uintptr, protocol.Reach) {
 	sum := uintptr(n.table.generation) + uintptr(n.dormitory.alarm) + uintptr(n.pool.Last())
 	if len(n.windows.peers) > 0 {
 		sum += uintptr(n.windows.peers[0])
 	}
 	if int(p) >= len(n.inbound) {
-		return sum
+		return sum, protocol.ReachesPeer
 	}
 	if out := n.outbound[p]; out != nil {
 		sum += uintptr(out.cursor) + uintptr(out.room[0].Ticket)
@@ -23,5 +23,5 @@ func (n *Node) Prefetch(p protocol.Peer) uintptr {
 			sum++
 		}
 	}
-	return sum
+	return sum, protocol.ReachesPeer
 }

@@ -23,7 +23,8 @@ type Config struct {
 	// real time, with the time reached. An error from it ends the run.
 	Pulse func(now Time) error
 	// Warm, if set, is shown the events that a worker is about to handle. It should
-	// load their nodes' state, so that the cache misses overlap, and return any sum of it.
+	// load their nodes' state, so that the cache misses overlap, and return any sum of it. It may
+	// overwrite the slice.
 	Warm func(events []*Event) uintptr
 }
 

@@ -9,6 +9,7 @@ import (
 // Network is the ports of all nodes. Only the ports change during a run.
 type Network struct {
 	config Config
+	ideal  bool
 	access []Access
 	faults timeline
 	tracer Tracer
@@ -21,7 +22,7 @@ func New(config Config, access []Access, wires []Wire, faults []Fault) *Network 
 	config.Queue = min(config.Queue, forever)
 	config.Timeout = min(config.Timeout, forever)
 	config.HandshakeRoundTrips = max(config.HandshakeRoundTrips, 1)
-	n := &Network{config: config, access: access, faults: newTimeline(faults), ports: make([]Port, len(access))}
+	n := &Network{config: config, ideal: config.Transport == Ideal, access: access, faults: newTimeline(faults), ports: make([]Port, len(access))}
 
 	random := rng.New(config.Seed, "link")
 	for id := range n.ports {

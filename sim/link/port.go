@@ -21,16 +21,18 @@ type Port struct {
 	firstReassembling uint16 // a copy of the first 16 connections' flag
 	down              lane
 
+	// Then what one over TCP does.
+	net    *Network
+	random rng.Stream
+	seq    uint32 // orders this port's simultaneous events
+	id     NodeID
+
 	// Then what sending does.
 	conns   []conn
-	seq     uint32 // orders this port's simultaneous events
-	id      NodeID
 	sent    int64
-	grace   Time // on ideal, the uplink takes messages this far ahead
 	up      lane
 	senders []sender // by peer; none on ideal
-	random  rng.Stream
-	net     *Network
+	grace   Time     // on ideal, the uplink takes messages this far ahead
 
 	waiting fifo[Peer] // on ideal, whose messages the uplink takes next
 	streams []*stream  // by peer; made on first use
@@ -125,7 +127,6 @@ func (p *Port) Send(w *engine.Worker, peer Peer, msg protocol.Message, size int)
 // Broadcast sends a message to every open peer but one, which may be
 // protocol.NoPeer, and returns the number of copies.
 func (p *Port) Broadcast(w *engine.Worker, msg protocol.Message, size int, except Peer) (copies int) {
-	w.Keep(p.warmPeers())
 	if p.fitsAtOnce(w.Now(), size) {
 		return p.broadcastAtOnce(w, msg, size, except)
 	}

@@ -136,7 +136,7 @@ func (p *Probe) subscriptionsTo(e *entry) []wanted {
 func (p *Probe) mark(bit uint32) bool {
 	word, mask := &p.received[bit/64], uint64(1)<<(bit%64)
 	wasClear := *word&mask == 0
-	*word |= mask
+	*word, p.lastWord = *word|mask, bit/64
 	return wasClear
 }
 

@@ -17,11 +17,12 @@ type Probe struct {
 	received []uint64
 	wants    []wanted // sorted by topic; nil if it wants everything
 	// since is when the node last came up or went down.
-	since  time.Duration
-	up     bool
-	levels []level
-	busy   []time.Duration // by segment
-	down   []Window
+	since    time.Duration
+	up       bool
+	lastWord uint32 // of received
+	levels   []level
+	busy     []time.Duration // by segment
+	down     []Window
 }
 
 // Use directs the probe's reports to t.
@@ -143,5 +144,13 @@ func (p *Probe) Now() time.Duration { return p.tally.now }
 // IsUp says whether the node is running.
 func (p *Probe) IsUp() bool { return p.up }
 
-// Warm loads what a delivery touches first, and returns a meaningless sum.
-func (p *Probe) Warm() uintptr { return uintptr(len(p.received)) }
+// Warm loads the rest of the probe, and returns a meaningless sum.
+func (p *Probe) Warm() uintptr { return uintptr(len(p.received)) + uintptr(len(p.levels)) }
+
+// WarmDeliveries loads the bits around the last delivery, where the next is likely.
+func (p *Probe) WarmDeliveries() uintptr {
+	if int(p.lastWord) >= len(p.received) {
+		return 0
+	}
+	return uintptr(p.received[p.lastWord])
+}
