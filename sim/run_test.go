@@ -205,3 +205,13 @@ func TestEndlessChurnHasNoRecovery(t *testing.T) {
 		t.Errorf("got %+v", r.Events)
 	}
 }
+
+func TestNothingRecoversFromAnEventThatOutlastsTheRun(t *testing.T) {
+	if r := runFlood(t, chain+"events: [{at: 5s, for: 1h, crash: c}]"); !r.Events[0].Time.IsNever() {
+		t.Errorf("got %+v", r.Events)
+	}
+}
+
+func TestProcessingMessagesIsWork(t *testing.T) {
+	runFlood(t, chain+"params: {message_time: 100ms}\nexpect: ['work.load[b] == 10%', 'work.load[a] == 0%']")
+}

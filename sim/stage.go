@@ -172,6 +172,9 @@ func (s *Stage) Result(member func(NodeID) *Member) (*Result, error) {
 		if e.For != scenarios.Forever {
 			recovery.Until = stats.Seconds(e.Until())
 		}
+		if recoveryBegins(e) > scenario.End() {
+			recovery.Time = stats.Never() // the run was over first
+		}
 		r.Events = append(r.Events, recovery)
 	}
 	return r, nil

@@ -85,6 +85,7 @@ func (h *host) process(p protocol.Peer, m protocol.Message, size int) {
 
 func (h *host) onProcessed(ev *engine.Event) {
 	if p := protocol.Peer(ev.A); ev.Epoch == h.peers[p].stream && h.port.IsOpen(p) {
+		h.Worked(h.messageTime)
 		h.receive(p, ev.Message, int(ev.B))
 	} else {
 		h.CountLost(1)

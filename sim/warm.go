@@ -46,7 +46,7 @@ func (r *run) warmSenders(events []*engine.Event, broadcasts int) (sum uintptr) 
 	hosts := r.hosts
 	for _, ev := range events {
 		h := &hosts[ev.Node]
-		sum += h.port.WarmUplink() + h.Probe.Warm()
+		sum += h.port.WarmUplink() + h.Warm()
 	}
 	for _, ev := range events[:broadcasts] {
 		h := &hosts[ev.Node]

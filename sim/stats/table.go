@@ -177,7 +177,7 @@ func (t *table) addTraffic() {
 }
 
 func (t *table) addNodes() {
-	t.add("work.load", param.UnitRatio, param.Higher, "How busy the busiest node's workers were while it was up, over the same time as traffic.up_mean.",
+	t.add("work.load", param.UnitRatio, param.Higher, "How busy the busiest node was with validation and message_time while it was up, over the same time as traffic.up_mean.",
 		func(v *view) (float64, bool) {
 			busiest, _ := v.workLoad()
 			return busiest, true
