@@ -1,7 +1,7 @@
 SCENARIO ?= statement/mainnet
 GOLANGCI_LINT ?= go run github.com/golangci/golangci-lint/v2/cmd/golangci-lint@v2.15.0
 
-.PHONY: run test lint race portable check baselines fuzz build install bench bench-shapes live dist
+.PHONY: run test lint race portable check baselines fuzz build install bench bench-shapes pgo live dist
 
 run:
 	go run ./cmd/hearsay run $(SCENARIO)
@@ -37,6 +37,10 @@ install:
 # Needs g++, and Debian's libns3-dev and libgsl-dev. BENCH picks rows by regular expression.
 bench: build
 	go run ./sim/bench -only '$(BENCH)'
+
+# Records the profile that guides the compiler.
+pgo:
+	go test ./sim/bench -run '^$$' -bench Run -benchtime 3s -cpu 1 -o bin/bench.test -cpuprofile $(CURDIR)/cmd/hearsay/default.pgo
 
 bench-shapes: build
 	go run ./sim/bench -shapes -rounds 2

@@ -1,7 +1,6 @@
 package sim
 
 import (
-	"os"
 	"runtime"
 	"strings"
 	"sync/atomic"
@@ -21,7 +20,7 @@ var advised atomic.Int64
 func preferHugePages(estimate param.Bytes) {
 	const worthwhile, headroom = 4 << 20, 4
 	size := min(headroom*int64(estimate), int64(estimate)+1<<30)
-	if os.Getenv("NOHUGE") != "" || estimate < worthwhile || size <= advised.Load() {
+	if estimate < worthwhile || size <= advised.Load() {
 		return
 	}
 	advised.Store(size)

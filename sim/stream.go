@@ -140,12 +140,12 @@ func (e *endpoint) Lost() { e.CountLost(1) }
 // Used implements [link.Endpoint].
 func (e *endpoint) Used(d link.Direction, second int64, u link.Usage) {
 	start := time.Duration(second) * time.Second
-	if start >= e.run.end {
+	if start >= e.stage.World.Scenario.End() {
 		return
 	}
 	usage := stats.Usage{
 		Second: start, Bytes: u.Bytes, Headers: u.Headers, Retransmitted: u.Retransmitted, QueueDrops: u.Drops,
-		Rate: param.BitRate(e.run.network.Capacity(e.id, d, second)),
+		Rate: param.BitRate(e.port.Capacity(d, second)),
 	}
 	if d == link.Up {
 		e.UsedUplink(usage)

@@ -54,7 +54,7 @@ func (r *run) warmSenders(events []*engine.Event, broadcasts int) (sum uintptr) 
 	}
 	for _, ev := range events[broadcasts:] {
 		h := &hosts[ev.Node]
-		sum += h.port.WarmPeer(peerOf(ev)) + uintptr(len(h.timers))
+		sum += h.port.WarmPeer(peerOf(ev)) + h.WarmDeliveries() + uintptr(len(h.timers))
 	}
 	for _, ev := range events[:broadcasts] {
 		sum += hosts[ev.Node].port.WarmStreams()

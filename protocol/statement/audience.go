@@ -83,6 +83,9 @@ func (n *Node) queueByTopic(start store.Seq, recent []protocol.Key) *bitset.BitS
 		return &a.offered
 	}
 	a.learn(n.catalog)
+	if len(recent) > len(a.members)/8 {
+		n.prefetchAudience(recent)
+	}
 	for i, k := range recent {
 		if k == store.Gap {
 			continue

@@ -3,6 +3,8 @@ package statement
 import (
 	"github.com/hearsay-sim/hearsay/protocol"
 	"github.com/hearsay-sim/hearsay/protocol/statement/record"
+	"github.com/hearsay-sim/hearsay/protocol/statement/store"
+	"github.com/hearsay-sim/hearsay/protocol/statement/wire"
 )
 
 // Prefetch implements [protocol.Prefetcher]. It reads a word of each cache line.
@@ -13,6 +15,43 @@ func (n *Node) Prefetch(id protocol.Peer, _ protocol.Message) (uintptr, protocol
 		sum += uintptr(n.peers[id].sender) + uintptr(n.contacts[id].sender)
 	}
 	return sum, protocol.ReachesPeer
+}
+
+// Prefetch implements [protocol.Prefetcher].
+func (c *Client) Prefetch(_ protocol.Peer, m protocol.Message) (uintptr, protocol.Reach) {
+	const keysPerLine = 16
+	var sum uintptr
+	for i := range c.topics[:min(len(c.topics), 8)] {
+		sum += uintptr(c.topics[i][0])
+	}
+	for i := len(c.seen) - 1; i >= max(0, len(c.seen)-4*keysPerLine); i -= keysPerLine {
+		sum += uintptr(c.seen[i])
+	}
+	if b, ok := m.(*wire.Batch); ok && len(b.Statements) > 0 {
+		sum += uintptr(b.Statements[0].Size())
+	}
+	return sum, protocol.ReachesPeer
+}
+
+// prefetchAudience loads the peers that a tick is about to visit by topic, in no
+// order that the processor could foresee.
+func (n *Node) prefetchAudience(recent []protocol.Key) {
+	var sum cell
+	for _, k := range recent {
+		if k == store.Gap {
+			continue
+		}
+		if peers := n.audience.byClass[n.catalog.Class(k)]; len(peers) > 0 && peers[0] == peers[len(peers)-1] {
+			sum++
+		}
+	}
+	for _, p := range n.audience.members {
+		sum += cell(p.sender) + cell(p.outbox.len()) + cell(p.slot.kind)
+	}
+	for _, p := range n.audience.members {
+		sum += cell(p.filter.matches.Len())
+	}
+	n.ledger.warmth = sum
 }
 
 // prefetchCells loads what the ledger and the store know of a batch. Sorting it

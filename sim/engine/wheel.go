@@ -10,22 +10,24 @@ const (
 )
 
 // chunk is a piece of a bucket. All but a bucket's newest are full.
-type chunk [chunkLen]Event
+// It is a slice because Go checks a pointer to an array by reading from it, which
+// would be a cache miss to wait for.
+type chunk []Event
 
 // bucket holds one lane's events for one window, in no order.
 type bucket struct {
-	newest *chunk
-	room   uint // unused events at the start of newest
-	full   []*chunk
+	room   []Event // the unused start of the newest chunk
+	chunks []chunk
 }
 
 // appendEvents adds the bucket's events to a list, a chunk at a time.
 func (b *bucket) appendEvents(runs [][]Event) [][]Event {
-	for _, c := range b.full {
-		runs = append(runs, c[:])
-	}
-	if b.newest != nil {
-		runs = append(runs, b.newest[b.room:])
+	for i, c := range b.chunks {
+		events := []Event(c)
+		if i == len(b.chunks)-1 {
+			events = events[len(b.room):]
+		}
+		runs = append(runs, events)
 	}
 	return runs
 }
@@ -39,21 +41,18 @@ type wheel struct {
 	chunks   [slots]int32
 	occupied [slots / 64]uint64
 	far      heap // beyond the wheel's reach, keyed by time
-	spare    []*chunk
+	spare    []chunk
 }
 
 // grow gives a full or empty bucket a new chunk.
 func (wh *wheel) grow(b *bucket, slot, lane uint) {
-	var c *chunk
+	var c chunk
 	if last := len(wh.spare) - 1; last >= 0 {
 		c, wh.spare = wh.spare[last], wh.spare[:last]
 	} else {
-		c = new(chunk)
+		c = make(chunk, chunkLen)
 	}
-	if b.newest != nil {
-		b.full = append(b.full, b.newest)
-	}
-	b.newest, b.room = c, chunkLen
+	b.chunks, b.room = append(b.chunks, c), c
 	wh.lanes[slot] |= 1 << lane
 	wh.chunks[slot]++
 	wh.occupied[slot/64] |= 1 << (slot % 64)

@@ -7,7 +7,7 @@ import (
 )
 
 const (
-	batchLen  = 256
+	batchLen  = 128
 	outboxLen = 1024
 	// runsPerTouch is how many chunks are pulled into the cache at once.
 	runsPerTouch = 16
@@ -39,10 +39,10 @@ type Worker struct {
 	sorter
 	engine   *Engine
 	index    int
-	drained  []*chunk // behind order
-	home     uint64   // the lanes that this worker prefers, to keep them in its cache
-	solo     uint64   // the lanes left, in a window that it runs alone
-	claimed  bool     // it holds a lane of a shared window
+	drained  []chunk // behind order
+	home     uint64  // the lanes that this worker prefers, to keep them in its cache
+	solo     uint64  // the lanes left, in a window that it runs alone
+	claimed  bool    // it holds a lane of a shared window
 	outbox   [outboxLen]Event
 	pointers [outboxLen]*Event // scratch
 	runs     [][]Event         // scratch
@@ -107,11 +107,12 @@ func touch(events []*Event) (sum uintptr) {
 func (w *Worker) place(node NodeID, window int64) *Event {
 	slot, lane := uint(window)%slots, w.laneOf(node)
 	b := &w.buckets[slot<<(w.laneBits&63)|lane]
-	if b.room == 0 {
+	if len(b.room) == 0 {
 		w.grow(b, slot, lane)
 	}
-	b.room--
-	return &b.newest[b.room]
+	last := &b.room[len(b.room)-1]
+	b.room = b.room[:len(b.room)-1]
+	return last
 }
 
 func (w *Worker) scheduleOffWheel(node NodeID, at Time, kind Kind) *Event {
@@ -232,10 +233,10 @@ func (w *Worker) load(lane uint) {
 	w.input, w.runs = w.input[:0], w.runs[:0]
 	at := uint(w.window)%slots<<w.laneBits | lane
 	for _, other := range e.workers {
-		if b := &other.buckets[at]; b.newest != nil {
+		if b := &other.buckets[at]; len(b.chunks) > 0 {
 			w.runs = b.appendEvents(w.runs)
-			w.drained = append(append(w.drained, b.full...), b.newest)
-			*b = bucket{full: b.full[:0]}
+			w.drained = append(w.drained, b.chunks...)
+			*b = bucket{chunks: b.chunks[:0]}
 		}
 	}
 	for runs := range slices.Chunk(w.runs, runsPerTouch) {

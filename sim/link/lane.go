@@ -81,11 +81,7 @@ func (p *Port) moveHorizon(l *lane, to Time) {
 	if int64(to/time.Second) != l.second() {
 		p.report(l)
 	}
-	rate := p.net.access[p.id].Up
-	if l == &p.down {
-		rate = p.net.access[p.id].Down
-	}
-	rate, until := p.net.faults.rate(p.id, p.direction(l), to, rate)
+	rate, until := p.net.faults.rate(p.id, p.direction(l), to, p.rates[p.direction(l)])
 	l.pace = paceOf(rate)
 	l.horizon = min(until, to.Truncate(time.Second)+time.Second)
 }

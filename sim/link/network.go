@@ -10,19 +10,18 @@ import (
 type Network struct {
 	config Config
 	ideal  bool
-	access []Access
 	faults timeline
 	tracer Tracer
 	ports  []Port
 }
 
-// New builds a network of one port for each access link, which it keeps. Every
+// New builds a network of one port for each access link. Every
 // port is down until it is started.
 func New(config Config, access []Access, wires []Wire, faults []Fault) *Network {
 	config.Queue = min(config.Queue, forever)
 	config.Timeout = min(config.Timeout, forever)
 	config.HandshakeRoundTrips = max(config.HandshakeRoundTrips, 1)
-	n := &Network{config: config, ideal: config.Transport == Ideal, access: access, faults: newTimeline(faults), ports: make([]Port, len(access))}
+	n := &Network{config: config, ideal: config.Transport == Ideal, faults: newTimeline(faults), ports: make([]Port, len(access))}
 
 	random := rng.New(config.Seed, "link")
 	for id := range n.ports {
@@ -33,6 +32,7 @@ func New(config Config, access []Access, wires []Wire, faults []Fault) *Network 
 			paces:   config.Transport == BBR,
 			uniform: len(faults) == 0 && config.Jitter == 0,
 			random:  random.Fork(uint64(id)),
+			rates:   [...]Rate{Up: access[id].Up, Down: access[id].Down},
 			grace:   paceOf(access[id].Up).timeFor(config.Buffer),
 		}
 	}
@@ -85,13 +85,16 @@ func (n *Network) newConn(remote NodeID, path Path) conn {
 // Port returns a node's port.
 func (n *Network) Port(node NodeID) *Port { return &n.ports[node] }
 
-// Capacity returns the mean rate of a node's link over a second, faults included.
-func (n *Network) Capacity(node NodeID, d Direction, second int64) (mean Rate) {
+// Capacity returns the mean rate of a link over a second, faults included.
+func (p *Port) Capacity(d Direction, second int64) (mean Rate) {
 	const whole = Rate(time.Second)
-	own := [...]Rate{Up: n.access[node].Up, Down: n.access[node].Down}[d]
+	own := p.rates[d]
+	if p.uniform {
+		return own
+	}
 	at := Time(second) * time.Second
 	for end := at + time.Second; at < end; {
-		rate, until := n.faults.rate(node, d, at, own)
+		rate, until := p.net.faults.rate(p.id, d, at, own)
 		span := Rate(min(until, end) - at)
 		mean += rate/whole*span + rate%whole*span/whole // in two parts, so as not to overflow
 		at = until

@@ -33,6 +33,7 @@ type Port struct {
 	up      lane
 	senders []sender // by peer; none on ideal
 	grace   Time     // on ideal, the uplink takes messages this far ahead
+	rates   [2]Rate  // by direction
 
 	waiting fifo[Peer] // on ideal, whose messages the uplink takes next
 	streams []*stream  // by peer; made on first use
@@ -41,7 +42,7 @@ type Port struct {
 	life    uint32 // counts crashes
 	running bool
 	stalled bool
-	_       [40]byte // starts each port on a cache line
+	_       [24]byte // starts each port on a cache line
 }
 
 type connState uint8

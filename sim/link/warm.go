@@ -25,7 +25,7 @@ func (p *Port) Involved(ev *engine.Event) bool {
 
 // WarmUplink loads what any write touches, and where the connections are.
 func (p *Port) WarmUplink() uintptr {
-	return uintptr(p.seq) + uintptr(len(p.conns)) + uintptr(len(p.senders)) + uintptr(len(p.streams))
+	return uintptr(p.seq) + uintptr(len(p.conns)) + uintptr(len(p.senders)) + uintptr(p.grace) + uintptr(len(p.streams))
 }
 
 // WarmPeer loads a connection.

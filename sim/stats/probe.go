@@ -148,9 +148,12 @@ func (p *Probe) IsUp() bool { return p.up }
 func (p *Probe) Warm() uintptr { return uintptr(len(p.received)) + uintptr(len(p.levels)) }
 
 // WarmDeliveries loads the bits around the last delivery, where the next is likely.
-func (p *Probe) WarmDeliveries() uintptr {
-	if int(p.lastWord) >= len(p.received) {
-		return 0
+func (p *Probe) WarmDeliveries() (sum uintptr) {
+	if int(p.lastWord) < len(p.received) {
+		sum = uintptr(p.received[p.lastWord])
 	}
-	return uintptr(p.received[p.lastWord])
+	if last := len(p.wants) - 1; last >= 0 {
+		sum += uintptr(p.wants[0].Topic) + uintptr(p.wants[last].firstBit)
+	}
+	return sum
 }
