@@ -38,9 +38,10 @@ install:
 bench: build
 	go run ./sim/bench -only '$(BENCH)'
 
-# Records the profile that guides the compiler.
+# Records the profile that guides the compiler. The second step takes local paths out of it.
 pgo:
-	go test ./sim/bench -run '^$$' -bench Run -benchtime 3s -cpu 1 -o bin/bench.test -cpuprofile $(CURDIR)/cmd/hearsay/default.pgo
+	go test -trimpath ./sim/bench -run '^$$' -bench Run -benchtime 3s -cpu 1 -o bin/bench.test -cpuprofile bin/cpu.prof
+	go tool pprof -proto -symbolize=none -output cmd/hearsay/default.pgo bin/bench.test bin/cpu.prof
 
 bench-shapes: build
 	go run ./sim/bench -shapes -rounds 2
