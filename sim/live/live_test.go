@@ -67,7 +67,7 @@ func TestScenarioKeysAreHonoured(t *testing.T) {
 	}
 	sideBySide(t, map[string]floor{
 		"latency":      {[]string{"network.latency=300ms"}, "latency.p50", 0.299, ""},
-		"jitter":       {[]string{"network.jitter=1s", "workload.messages={count: 40, at: null}"}, "latency.max", 0.3, ""},
+		"jitter":       {[]string{"network.jitter=1s", "nodes.b.count=20", "nodes.a.dial.b=all"}, "latency.max", 0.3, ""},
 		"uplink":       {[]string{"nodes.a.up=8kbit/s"}, "latency.max", 0.5, ""},
 		"downlink":     {[]string{"nodes.b.down=8kbit/s"}, "latency.max", 0.5, ""},
 		"message time": {[]string{"params.message_time=100ms"}, "latency.max", 0.5, ""},

@@ -1,0 +1,28 @@
+package flood_test
+
+import (
+	"bytes"
+	"testing"
+
+	"github.com/hearsay-sim/hearsay/protocol"
+	"github.com/hearsay-sim/hearsay/protocol/flood"
+)
+
+func decode(frame []byte) (protocol.Message, error) {
+	return flood.Codec{}.NewDecoder(bytes.NewReader(frame), protocol.Conn{}).Decode()
+}
+
+func TestAMessageIsAFrameOfItsNonceAndData(t *testing.T) {
+	sent := flood.NewMessage(258, []byte("hi"))
+	frame := flood.Codec{}.Append(nil, sent, protocol.Conn{}, 0)
+	if want := []byte("\x0a\x02\x01\x00\x00\x00\x00\x00\x00hi"); !bytes.Equal(frame, want) || sent.Size() != len(want) {
+		t.Fatalf("a message of size %d became %x", sent.Size(), frame)
+	}
+	got, err := decode(frame)
+	if m, ok := got.(*flood.Message); !ok || m.Nonce() != 258 || string(m.Data()) != "hi" {
+		t.Errorf("got %v, %v", got, err)
+	}
+	if _, err := decode([]byte{1, 0}); err == nil {
+		t.Error("a frame without a nonce was decoded")
+	}
+}
