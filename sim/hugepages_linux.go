@@ -18,9 +18,12 @@ var advised atomic.Int64
 // of its cache misses also walk the page tables. Go offers no setting for this, so
 // a block is allocated, marked and freed untouched; the heap then grows into it.
 func preferHugePages(estimate param.Bytes) {
-	const worthwhile, headroom = 4 << 20, 4
-	size := min(headroom*int64(estimate), int64(estimate)+1<<30)
-	if estimate < worthwhile || size <= advised.Load() {
+	const worthwhile = 4 << 20
+	if estimate < worthwhile {
+		return
+	}
+	size := min(4*int64(estimate)+256<<20, int64(AvailableMemory())) // only address space, until it is used
+	if size <= advised.Load() {
 		return
 	}
 	advised.Store(size)

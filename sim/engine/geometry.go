@@ -9,7 +9,7 @@ const (
 	// laneBitsMax lets one word stand for a set of lanes.
 	laneBitsMax = 6
 	// laneNodes is about how many nodes keep a lane's events within the cache.
-	laneNodes      = 1024
+	laneNodes      = 2048
 	lanesPerWorker = 8
 )
 

@@ -6,7 +6,7 @@ const (
 	// slots is how many windows ahead the wheel reaches.
 	slots = 1024
 	// chunkLen makes a chunk fill one of the allocator's size classes.
-	chunkLen = 42
+	chunkLen = 85
 )
 
 // chunk is a piece of a bucket. All but a bucket's newest are full.

@@ -10,7 +10,7 @@ const (
 	batchLen  = 128
 	outboxLen = 1024
 	// runsPerTouch is how many chunks are pulled into the cache at once.
-	runsPerTouch = 16
+	runsPerTouch = 8
 )
 
 // Worker hands out events and takes new ones. A handler uses only the worker it

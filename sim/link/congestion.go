@@ -31,7 +31,9 @@ func (p *Port) grow(peer Peer, c *conn, t *sender, f *flight) {
 	case p.paces:
 		t.followBandwidth(c, acked)
 	case t.window < t.threshold: // L3
-		t.window = max(t.window, min(t.window+acked, t.threshold, 2*used))
+		if 2*used > t.window {
+			t.window = max(t.window, min(t.window+acked, t.threshold, 2*used))
+		}
 	case t.freeSegments() == 0:
 		p.stream(peer).avoid(c, t, f)
 	}

@@ -74,7 +74,10 @@ func (t *sender) record(f *flight, now Time) {
 	case int(t.count) == len(t.flights):
 		t.squeezeIn(f)
 	default:
-		t.flights[t.count] = *f
+		// Field by field, since one wide copy would wait for the narrow writes to f.
+		to := &t.flights[t.count]
+		to.ack, to.lastPiece, to.lostBytes, to.marks = f.ack, f.lastPiece, f.lostBytes, f.marks
+		to.segments, to.lost, to.ahead = f.segments, f.lost, f.ahead
 		t.count++
 	}
 	t.outstanding += int32(f.segments)
@@ -145,8 +148,9 @@ func (p *Port) writeTCP(w *engine.Worker, peer Peer, c *conn, msg protocol.Messa
 func (p *Port) settle(now Time, peer Peer, c *conn, t *sender) (clocked int) {
 	for t.count > 0 && t.flights[0].ack <= now {
 		f := t.flights[0]
-		if t.count--; t.count > 0 {
-			copy(t.flights[:], t.flights[1:])
+		t.count--
+		for i := range t.count { // too short for copy to pay
+			t.flights[i%4] = t.flights[(i+1)%4]
 		}
 		t.settledPiece = f.lastPiece
 		if f.ack == now {
