@@ -77,7 +77,7 @@ type room struct {
 }
 
 // choose fills the block: registers first, then streams, each kind starting
-// where it stopped last time (M29).
+// one further on than last time (M29).
 func (a *author) choose() {
 	n := a.node
 	if !n.HasStock() {
@@ -90,17 +90,20 @@ func (a *author) choose() {
 }
 
 // fill takes runs from up to limit lanes of one kind, and returns the lane after
-// the last of them, so that those left out come first next time.
+// the first of them, so that each in its turn has the whole block to draw on.
 func (a *author) fill(space *room, registers bool, first, limit int) (next int) {
 	lanes := a.node.lanes
-	next = first
+	next, before := first, len(a.runs)
 	for i := 0; i < len(lanes) && limit > 0; i++ {
 		l := lanes[(first+i)%len(lanes)]
 		if !l.stocked || l.isRegister() != registers {
 			continue
 		}
 		if run, ok := space.take(l); ok {
-			a.runs, limit, next = append(a.runs, run), limit-1, l.Index+1
+			if len(a.runs) == before {
+				next = l.Index + 1
+			}
+			a.runs, limit = append(a.runs, run), limit-1
 		}
 	}
 	return next

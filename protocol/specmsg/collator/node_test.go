@@ -182,6 +182,21 @@ func TestABlockStopsMidBacklogAndTheStartingChannelRotates(t *testing.T) { // M2
 	}
 }
 
+func TestTheStartRotatesWhenEveryChannelGetsSomething(t *testing.T) { // M29
+	s := newStage(t, func(c *collator.Config) { c.MaxBlockPayloads = 3 }, inbound, second)
+	s.grow(second, 9, 1)
+	s.announce(inbound, 2, 1)
+	s.serveAll()
+	s.author()
+	s.announce(inbound, 2, 1)
+	s.serveAll()
+	s.log = nil
+	s.author()
+	if !slices.Contains(s.log, "propose second 1..4") {
+		t.Errorf("the second channel should have had the block: %q", s.log)
+	}
+}
+
 func TestABlockKeepsToItsBytesAndStreams(t *testing.T) { // M29
 	s := newStage(t, func(c *collator.Config) { c.MaxBlockStreams = 1 }, inbound, second)
 	s.grow(second, 1, 1)

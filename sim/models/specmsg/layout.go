@@ -79,6 +79,7 @@ type layout struct {
 	followings map[[2]*parachain]*following // by source, then reader
 	channels   map[[2]*parachain]uint32     // how many there are from one to the other
 	size       int                          // links and streams read, so far
+	tierClash  bool                         // two workloads name different tiers for one pair of chains
 }
 
 func newLayout(w *sim.World) (*layout, error) {
@@ -93,6 +94,9 @@ func newLayout(w *sim.World) (*layout, error) {
 		first := len(l.streams)
 		if err := l.addStreams(&s.Sources[i]); err != nil {
 			return nil, err
+		}
+		if l.tierClash {
+			return nil, s.Errorf("workload."+s.Sources[i].Name+".tier", "an earlier source names another tier for the same chains, and a chain reads each sender at one tier; make the two agree")
 		}
 		bySource[i] = l.streams[first:]
 	}
@@ -220,7 +224,7 @@ func (l *layout) addStream(sender *parachain, id specmsg.StreamID, readers []*pa
 }
 
 // follow notes that reader reads source. All lifts for a source reach one root,
-// so it has one tier: that of the first workload to name any.
+// so it has one tier: that which its workloads name, if any does.
 func (l *layout) follow(source, reader *parachain, at tier) {
 	pair := [2]*parachain{source, reader}
 	f := l.followings[pair]
@@ -229,7 +233,8 @@ func (l *layout) follow(source, reader *parachain, at tier) {
 		l.followings[pair], source.audience, reader.sources = f, append(source.audience, f), append(reader.sources, source)
 		l.size += len(source.collators) * len(reader.collators)
 	}
-	if at != "" && !f.chosen {
+	if at != "" {
+		l.tierClash = l.tierClash || f.chosen && f.tier != at
 		f.tier, f.chosen = at, true
 	}
 }

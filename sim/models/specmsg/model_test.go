@@ -158,6 +158,7 @@ func TestNonsenseIsRefusedByName(t *testing.T) {
 		{"", "workload.main.to=z", `no group "z"`},
 		{"", "workload.main.to=a", "cannot send to itself"},
 		{"", "workload.main.to_all=true", "remove to_all"},
+		{"", "workload={main: {tier: inclusion}, more: {from: a, to: b, rate: 1/s, tier: optimistic}}", "another tier"},
 	} {
 		s, err := parse(c.more, c.set)
 		if err == nil {
