@@ -29,7 +29,7 @@ func Main(models ...sim.Model) {
 	ctx, restoreSignals := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
 	context.AfterFunc(ctx, restoreSignals)
 	if os.Getenv("GOGC") == "" {
-		debug.SetGCPercent(80) // most of a run's heap is live, so Go's 100 would nearly double it
+		paceCollector()
 	}
 	os.Exit(Execute(ctx, os.Args, Streams{os.Stdin, os.Stdout, os.Stderr}, models...))
 }
