@@ -22,7 +22,7 @@ func preferHugePages(estimate param.Bytes) {
 	if estimate < worthwhile {
 		return
 	}
-	size := min(4*int64(estimate)+256<<20, int64(AvailableMemory())) // only address space, until it is used
+	size := min(4*int64(estimate), int64(AvailableMemory())) // only address space, until it is used
 	if size <= advised.Load() {
 		return
 	}

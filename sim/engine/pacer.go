@@ -17,7 +17,7 @@ type pacer struct {
 
 const (
 	// A window shorter than thinWindow gains less than sharing it costs.
-	thinWindow = 6 * time.Microsecond
+	thinWindow = 30 * time.Microsecond
 	// Reading the clock would show in thin windows, so they are timed in bulk.
 	thinWindowsPerReading = 32
 	// thickChunks is how many full chunks make a window worth sharing in any case.
