@@ -22,7 +22,8 @@ func (r *run) warm(events []*engine.Event) (sum uintptr) {
 	for _, ev := range events {
 		sum += firstByte(unsafe.Pointer(&hosts[ev.Node].node)) + firstByte(unsafe.Pointer(&ev.Message))
 	}
-	// The events that will touch connections move to the front, broadcasts first.
+	// The events that will touch connections are listed, broadcasts first.
+	var senders [engine.BatchLen]*engine.Event
 	var broadcasts, all int
 	for _, ev := range events {
 		h, reach := &hosts[ev.Node], protocol.ReachesNobody
@@ -34,12 +35,12 @@ func (r *run) warm(events []*engine.Event) (sum uintptr) {
 		if reach == protocol.ReachesNobody && !h.port.Involved(ev) {
 			continue
 		}
-		if events[all], all = ev, all+1; reach == protocol.ReachesAll {
-			events[all-1], events[broadcasts] = events[broadcasts], ev
+		if senders[all], all = ev, all+1; reach == protocol.ReachesAll {
+			senders[all-1], senders[broadcasts] = senders[broadcasts], ev
 			broadcasts++
 		}
 	}
-	return sum + r.warmSenders(events[:all], broadcasts)
+	return sum + r.warmSenders(senders[:all], broadcasts)
 }
 
 func (r *run) warmSenders(events []*engine.Event, broadcasts int) (sum uintptr) {

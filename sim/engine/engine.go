@@ -23,8 +23,7 @@ type Config struct {
 	// real time, with the time reached. An error from it ends the run.
 	Pulse func(now Time) error
 	// Warm, if set, is shown the events that a worker is about to handle. It should
-	// load their nodes' state, so that the cache misses overlap, and return any sum of it. It may
-	// overwrite the slice.
+	// load their nodes' state, so that the cache misses overlap, and return any sum of it.
 	Warm func(events []*Event) uintptr
 }
 
@@ -52,12 +51,12 @@ func New(c Config) *Engine {
 	}
 	c.Nodes = max(c.Nodes, 1)
 	e := &Engine{geometry: newGeometry(c), pulse: c.Pulse, warm: c.Warm, turns: c.Turns, window: -1}
-	lanes := 1 << e.laneBits
+	lanes := int(e.laneCount)
 	count := min(max(c.Workers, 1), lanes)
 	for i := range count {
-		w := &Worker{geometry: e.geometry, engine: e, index: i, window: -1}
+		w := &Worker{geometry: e.geometry, engine: e, index: i, window: -1, nobodys: Event{Node: math.MaxUint32}}
 		w.buckets = make([]bucket, slots*lanes)
-		w.sorter = sorter{seed: c.Seed, keyBits: e.keyLen(c.Nodes)}
+		w.sorter = sorter{seed: c.Seed, ranking: e.ranking(c.Nodes)}
 		for lane := i * lanes / count; lane < (i+1)*lanes/count; lane++ {
 			w.home |= 1 << lane
 		}
@@ -141,7 +140,7 @@ func (e *Engine) openWindow(until Time) (lanes uint64, chunks int) {
 	for _, w := range e.workers {
 		window = min(window, w.firstWindow(e.window))
 	}
-	if e.end > until || window > int64(until>>e.widthBits) {
+	if e.end > until || window > e.windowOf(until) {
 		e.end = max(e.end, until+1)
 		return 0, 0
 	}

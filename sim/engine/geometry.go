@@ -3,8 +3,7 @@ package engine
 import "math/bits"
 
 const (
-	kindBits = 8
-	// widthBitsMax caps a window at 134 ms, so that a sort key fits in a word.
+	// widthBitsMax caps a window at 134 ms, so that a rank fits in a word.
 	widthBitsMax = 27
 	// laneBitsMax lets one word stand for a set of lanes.
 	laneBitsMax = 6
@@ -16,7 +15,8 @@ const (
 // geometry cuts time into windows and nodes into lanes, all in powers of two.
 // Nodes are dealt out in blocks, so that a small busy group spreads over lanes.
 type geometry struct {
-	widthBits, laneBits, blockBits uint
+	widthBits, blockBits uint
+	laneCount            uint
 }
 
 func newGeometry(c Config) geometry {
@@ -28,34 +28,35 @@ func newGeometry(c Config) geometry {
 	laneBits := min(bits.Len(uint(lanes-1)), laneBitsMax, nodeBits)
 	return geometry{
 		widthBits: uint(min(bits.Len64(uint64(c.Lookahead))-1, widthBitsMax)),
-		laneBits:  uint(laneBits),
 		blockBits: uint(min(max(nodeBits-laneBits-2, 0), 5)),
+		laneCount: 1 << laneBits,
 	}
 }
+
+func (g *geometry) windowOf(t Time) int64 { return int64(t) >> (g.widthBits & 63) }
 
 func (g *geometry) laneOf(node NodeID) uint {
-	return uint(node) >> (g.blockBits & 63) & (1<<(g.laneBits&63) - 1)
+	return uint(node) >> (g.blockBits & 63) & (g.laneCount - 1)
 }
 
-// keyLen is how many bits the sort keys of a run with so many nodes take.
-func (g *geometry) keyLen(nodes int) int {
-	return bits.Len(uint(nodes-1)) - int(g.laneBits) + int(g.widthBits) + kindBits
+// ranking spreads the events of one lane and window evenly over 32 bits, by node
+// and then by time. Events of a node that are very close may share a rank.
+type ranking struct {
+	block, inBlock, inWindow   uint64 // masks
+	perBlock, perNode, perTick uint64 // what each is multiplied by
 }
 
-// appendEntries keys events of one lane and window by node, time and kind.
-func (g *geometry) appendEntries(entries []entry, events []Event) []entry {
-	laneBits, timeBits := g.laneBits&63, (g.widthBits+kindBits)&63
-	inBlock, inWindow := uint64(1)<<g.blockBits-1, uint64(1)<<g.widthBits-1
-	for i := range events {
-		ev := &events[i]
-		inLane := uint64(ev.Node)>>laneBits&^inBlock | uint64(ev.Node)&inBlock
-		entries = append(entries, entry{inLane<<timeBits | (uint64(ev.At)&inWindow)<<kindBits | uint64(ev.Kind), ev})
+func (g *geometry) ranking(nodes int) ranking {
+	blockLen, lanes := uint64(1)<<g.blockBits, uint64(g.laneCount)
+	nodesInLane := ((uint64(nodes)-1)/(blockLen*lanes) + 1) * blockLen
+	perNode := (1<<32 - 1) / nodesInLane << 32
+	return ranking{
+		block: ^(blockLen*lanes - 1), inBlock: blockLen - 1, inWindow: 1<<g.widthBits - 1,
+		perBlock: perNode / lanes, perNode: perNode, perTick: perNode >> g.widthBits,
 	}
-	return entries
 }
 
-// keyAt returns the key, less its kind, of an event at t for the node of another key.
-func (g *geometry) keyAt(key uint64, t Time) uint64 {
-	inWindow := uint64(1)<<(g.widthBits&63) - 1
-	return key>>kindBits&^inWindow | uint64(t)&inWindow
+func (r *ranking) of(ev *Event) uint64 {
+	node := uint64(ev.Node)
+	return (node&r.block*r.perBlock + node&r.inBlock*r.perNode + uint64(ev.At)&r.inWindow*r.perTick) >> 32
 }

@@ -12,7 +12,7 @@ const (
 // chunk is a piece of a bucket. All but a bucket's newest are full.
 // It is a slice because Go checks a pointer to an array by reading from it, which
 // would be a cache miss to wait for.
-type chunk []Event
+type chunk = []Event
 
 // bucket holds one lane's events for one window, in no order.
 type bucket struct {
@@ -22,8 +22,7 @@ type bucket struct {
 
 // appendEvents adds the bucket's events to a list, a chunk at a time.
 func (b *bucket) appendEvents(runs [][]Event) [][]Event {
-	for i, c := range b.chunks {
-		events := []Event(c)
+	for i, events := range b.chunks {
 		if i == len(b.chunks)-1 {
 			events = events[len(b.room):]
 		}

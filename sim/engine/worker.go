@@ -7,10 +7,9 @@ import (
 )
 
 const (
-	batchLen  = 128
+	// BatchLen is the most events that [Config.Warm] is shown at once.
+	BatchLen  = 128
 	outboxLen = 1024
-	// runsPerTouch is how many chunks are pulled into the cache at once.
-	runsPerTouch = 8
 )
 
 // Worker hands out events and takes new ones. A handler uses only the worker it
@@ -21,9 +20,10 @@ type Worker struct {
 	node   NodeID
 	window int64
 	end    Time // of the window, exclusive
-	order  []entry
-	cursor int
-	limit  int // of the current batch
+	// The batch is the next few events of the lane, up to limit, and one beyond.
+	cursor, limit uint8
+	batch         [256]*Event
+	order         []key // the rest of the lane
 	// posted counts the events in the outbox. It has room only while a lane is held.
 	posted, outboxRoom uint
 	soonest            Time // the earliest of the local events, or end
@@ -47,6 +47,7 @@ type Worker struct {
 	pointers [outboxLen]*Event // scratch
 	runs     [][]Event         // scratch
 	warmth   uintptr
+	nobodys  Event    // ends a lane
 	_        [64]byte // keeps the next allocation off these cache lines
 }
 
@@ -67,7 +68,7 @@ func (w *Worker) Stop() { w.engine.stopped.Store(true) }
 // Next. Another node's event must be at least the lookahead away.
 func (w *Worker) Schedule(node NodeID, at Time, kind Kind) *Event {
 	var ev *Event
-	switch window := int64(at) >> (w.widthBits & 63); {
+	switch window := w.windowOf(at); {
 	case uint64(window-w.window-1) >= slots-1:
 		return w.scheduleOffWheel(node, at, kind)
 	case w.posted < w.outboxRoom:
@@ -86,7 +87,7 @@ func (w *Worker) Schedule(node NodeID, at Time, kind Kind) *Event {
 func (w *Worker) emptyOutbox() {
 	events, places := w.outbox[:w.posted], w.pointers[:w.posted]
 	for i := range events {
-		places[i] = w.place(events[i].Node, int64(events[i].At)>>(w.widthBits&63))
+		places[i] = w.place(events[i].Node, w.windowOf(events[i].At))
 	}
 	w.Keep(touch(places))
 	for i, place := range places {
@@ -106,7 +107,7 @@ func touch(events []*Event) (sum uintptr) {
 
 func (w *Worker) place(node NodeID, window int64) *Event {
 	slot, lane := uint(window)%slots, w.laneOf(node)
-	b := &w.buckets[slot<<(w.laneBits&63)|lane]
+	b := &w.buckets[slot*w.laneCount+lane]
 	if len(b.room) == 0 {
 		w.grow(b, slot, lane)
 	}
@@ -121,7 +122,7 @@ func (w *Worker) scheduleOffWheel(node NodeID, at Time, kind Kind) *Event {
 	ev.At, ev.Node, ev.Kind = at, node, kind
 	switch {
 	case at >= w.end:
-		w.far.push(entry{uint64(at), ev}, w.seed)
+		w.far.push(entry{at, ev}, w.seed)
 	case node != w.node || at < w.now:
 		panic(fmt.Sprintf("engine: node %d at %v scheduled node %d at %v, inside the lookahead", w.node, w.now, node, at))
 	default:
@@ -144,11 +145,12 @@ func (w *Worker) looseEvent() *Event {
 // Advance moves the current node's clock on to t, if an event scheduled for t
 // would be the very next to be handled. The caller then does without the event.
 func (w *Worker) Advance(t Time) bool {
-	if t >= w.soonest {
-		return false
+	next := w.batch[w.cursor]
+	due := next.At
+	if next.Node != w.node {
+		due = math.MaxInt64
 	}
-	// One comparison of keys is far easier to predict than one of nodes.
-	if w.cursor < len(w.order) && w.order[w.cursor].key>>kindBits <= w.keyAt(w.order[w.cursor-1].key, t) {
+	if t >= min(due, w.soonest) {
 		return false
 	}
 	w.now = t
@@ -166,7 +168,7 @@ func (w *Worker) Next() *Event {
 	if w.cursor == w.limit && !w.nextBatch() {
 		return nil
 	}
-	ev := w.order[w.cursor].ev
+	ev := w.batch[w.cursor]
 	w.cursor++
 	w.now, w.node = ev.At, ev.Node
 	return ev
@@ -175,13 +177,11 @@ func (w *Worker) Next() *Event {
 // nextLocal returns the first local event, unless one from the bucket is due first.
 func (w *Worker) nextLocal() *Event {
 	for _, ev := range w.fresh {
-		w.local.push(entry{uint64(ev.At), ev}, w.seed)
+		w.local.push(entry{ev.At, ev}, w.seed)
 	}
 	w.fresh = w.fresh[:0]
-	if w.cursor < len(w.order) {
-		if next := w.order[w.cursor].ev; next.Node == w.node && before(next, w.local[0].ev, w.seed) {
-			return nil
-		}
+	if next := w.batch[w.cursor]; next.Node == w.node && before(next, w.local[0].ev, w.seed) {
+		return nil
 	}
 	if w.current != nil {
 		w.loose = append(w.loose, w.current)
@@ -189,7 +189,7 @@ func (w *Worker) nextLocal() *Event {
 	w.current = w.local.pop(w.seed)
 	w.now, w.soonest = w.current.At, w.end
 	if len(w.local) > 0 {
-		w.soonest = w.local[0].ev.At
+		w.soonest = w.local[0].at
 	}
 	return w.current
 }
@@ -197,19 +197,20 @@ func (w *Worker) nextLocal() *Event {
 // nextBatch lets the next few events out, once their nodes are in the cache.
 func (w *Worker) nextBatch() bool {
 	w.emptyOutbox()
-	for w.cursor == len(w.order) {
+	for len(w.order) == 0 {
 		if !w.nextLane() {
 			w.outboxRoom = 0
 			return false
 		}
 	}
-	w.limit, w.outboxRoom = min(w.cursor+batchLen, len(w.order)), outboxLen
-	if warm := w.engine.warm; warm != nil && w.limit-w.cursor > 1 {
-		events := w.pointers[:w.limit-w.cursor]
-		for i, e := range w.order[w.cursor:w.limit] {
-			events[i] = e.ev
-		}
-		w.Keep(warm(events))
+	count, events := min(len(w.order), BatchLen), w.events
+	w.batch[count] = &w.nobodys
+	for i, k := range w.order[:min(len(w.order), BatchLen+1)] {
+		w.batch[i] = events[uint32(k)]
+	}
+	w.order, w.cursor, w.limit, w.outboxRoom = w.order[count:], 0, uint8(count), outboxLen
+	if warm := w.engine.warm; warm != nil && count > 1 {
+		w.Keep(warm(w.batch[:count]))
 	}
 	return true
 }
@@ -230,8 +231,8 @@ func (w *Worker) nextLane() bool {
 func (w *Worker) load(lane uint) {
 	e := w.engine
 	w.window, w.end, w.soonest = e.window, e.end, e.end
-	w.input, w.runs = w.input[:0], w.runs[:0]
-	at := uint(w.window)%slots<<w.laneBits | lane
+	w.runs = w.runs[:0]
+	at := uint(w.window)%slots*w.laneCount + lane
 	for _, other := range e.workers {
 		if b := &other.buckets[at]; len(b.chunks) > 0 {
 			w.runs = b.appendEvents(w.runs)
@@ -239,35 +240,21 @@ func (w *Worker) load(lane uint) {
 			*b = bucket{chunks: b.chunks[:0]}
 		}
 	}
-	for runs := range slices.Chunk(w.runs, runsPerTouch) {
-		var sum uintptr
-		for _, events := range runs {
-			for i := range events {
-				sum += uintptr(events[i].At)
-			}
-		}
-		w.Keep(sum)
-		for _, events := range runs {
-			w.input = w.appendEntries(w.input, events)
-		}
-	}
+	w.order = w.sort(w.runs)
 	if w.end&(1<<w.widthBits-1) != 0 {
 		w.holdBack()
 	}
-	w.order, w.cursor, w.limit = w.sort(), 0, 0
 }
 
 // holdBack keeps for a later run what lies past the end of a window cut short.
 func (w *Worker) holdBack() {
-	due := w.input[:0]
-	for _, e := range w.input {
-		if e.ev.At < w.end {
-			due = append(due, e)
-		} else {
-			*w.scheduleOffWheel(e.ev.Node, e.ev.At, e.ev.Kind) = *e.ev
+	w.order = slices.DeleteFunc(w.order, func(k key) bool {
+		ev := w.event(k)
+		if ev.At >= w.end {
+			*w.scheduleOffWheel(ev.Node, ev.At, ev.Kind) = *ev
 		}
-	}
-	w.input = due
+		return ev.At >= w.end
+	})
 }
 
 // firstWindow returns the next window in which this worker has scheduled anything.
@@ -277,14 +264,14 @@ func (w *Worker) firstWindow(after int64) int64 {
 		first = math.MaxInt64
 	}
 	if len(w.far) > 0 {
-		first = min(first, int64(w.far[0].key>>w.widthBits))
+		first = min(first, w.windowOf(w.far[0].at))
 	}
 	return first
 }
 
 // bringNear moves the far events that are due before end into their window.
 func (w *Worker) bringNear(window int64, end Time) {
-	for len(w.far) > 0 && Time(w.far[0].key) < end {
+	for len(w.far) > 0 && w.far[0].at < end {
 		ev := w.far.pop(w.seed)
 		*w.place(ev.Node, window) = *ev
 		w.loose = append(w.loose, ev)
