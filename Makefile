@@ -40,6 +40,7 @@ bench: build
 
 # Records the profile that guides the compiler. The second step takes local paths out of it.
 pgo:
+	mkdir -p bin
 	go test -trimpath ./sim/bench -run '^$$' -bench Run -benchtime 3s -cpu 1 -o bin/bench.test -cpuprofile bin/cpu.prof
 	go tool pprof -proto -symbolize=none -output cmd/hearsay/default.pgo bin/bench.test bin/cpu.prof
 

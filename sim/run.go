@@ -47,6 +47,7 @@ type run struct {
 	network    *link.Network
 	hosts      []host
 	tallies    []*stats.Tally // by worker
+	warmers    []link.Warmer  // likewise
 	nodeRandom rng.Stream
 	replacing  bool // some group replaces its lost peers
 }
@@ -72,6 +73,7 @@ func newRun(stage *Stage, memory *memoryGuard) *run {
 	for range r.engine.Workers() {
 		r.tallies = append(r.tallies, stage.Recorder.NewTally())
 	}
+	r.warmers = make([]link.Warmer, r.engine.Workers())
 	r.buildNetwork()
 	if o.trace != nil {
 		stage.tracer = &tracer{Filter: o.filter, run: r, sink: o.trace}

@@ -10,10 +10,11 @@ import (
 
 // warm loads what some events are about to touch. Large runs spend most of their
 // time waiting for memory, and would otherwise wait for each line in turn. Each
-// loop is short enough for its misses to overlap, and follows the pointers that
-// an earlier one has fetched.
-func (r *run) warm(events []*engine.Event) (sum uintptr) {
-	hosts, network, nodes := r.hosts, r.network, NodeID(len(r.stage.World.Nodes))
+// pass follows the pointers that the one before it has fetched.
+func (r *run) warm(worker int, events []*engine.Event) {
+	w, hosts, network, nodes := &r.warmers[worker], r.hosts, r.network, NodeID(len(r.stage.World.Nodes))
+	// The first two passes are short enough to do their own loading.
+	var sum uintptr
 	for _, ev := range events {
 		if ev.Node < nodes {
 			sum += uintptr(hosts[ev.Node].chain) + network.Warm(ev.Node)
@@ -22,51 +23,52 @@ func (r *run) warm(events []*engine.Event) (sum uintptr) {
 	for _, ev := range events {
 		sum += firstByte(unsafe.Pointer(&hosts[ev.Node].node)) + firstByte(unsafe.Pointer(&ev.Message))
 	}
-	// The events that will touch connections are listed, broadcasts first.
-	var senders [engine.BatchLen]*engine.Event
-	var broadcasts, all int
+	w.Sum += sum
+	var involved [engine.BatchLen]*engine.Event
+	count := 0
 	for _, ev := range events {
-		h, reach := &hosts[ev.Node], protocol.ReachesNobody
-		if node, ok := h.node.(protocol.Prefetcher); ok {
-			var loaded uintptr
-			loaded, reach = node.Prefetch(peerOf(ev), ev.Message)
-			sum += loaded
-		}
-		if reach == protocol.ReachesNobody && !h.port.Involved(ev) {
-			continue
-		}
-		if senders[all], all = ev, all+1; reach == protocol.ReachesAll {
-			senders[all-1], senders[broadcasts] = senders[broadcasts], ev
-			broadcasts++
+		if h := &hosts[ev.Node]; h.prefetch(ev, protocol.DepthNode, w) != protocol.ReachesNobody || h.port.Involved(ev) {
+			w.Uplink(h.port)
+			h.WantRest(&w.Lines)
+			involved[count] = ev
+			count++
 		}
 	}
-	return sum + r.warmSenders(senders[:all], broadcasts)
+	w.Load()
+	r.warmConnections(w, involved[:count])
 }
 
-func (r *run) warmSenders(events []*engine.Event, broadcasts int) (sum uintptr) {
-	hosts := r.hosts
+// warmConnections goes deeper, for the events that will touch connections.
+func (r *run) warmConnections(w *link.Warmer, events []*engine.Event) {
 	for _, ev := range events {
-		h := &hosts[ev.Node]
-		sum += h.port.WarmUplink() + h.Warm()
+		h := &r.hosts[ev.Node]
+		reach := h.prefetch(ev, protocol.DepthPeer, w)
+		if reach != protocol.ReachesNobody {
+			h.WantDeliveries(&w.Lines)
+		}
+		if reach == protocol.ReachesAll {
+			w.Peers(h.port)
+		} else {
+			w.Peer(h.port, peerOf(ev))
+		}
 	}
-	for _, ev := range events[:broadcasts] {
-		h := &hosts[ev.Node]
-		sum += h.port.WarmPeers() + h.WarmDeliveries()
+	w.Load()
+	for _, ev := range events {
+		h := &r.hosts[ev.Node]
+		if h.prefetch(ev, protocol.DepthItem, w) == protocol.ReachesAll {
+			w.Streams(h.port)
+		} else {
+			w.Stream(h.port, peerOf(ev), ev)
+		}
 	}
-	for _, ev := range events[broadcasts:] {
-		h := &hosts[ev.Node]
-		sum += h.port.WarmPeer(peerOf(ev)) + h.WarmDeliveries() + uintptr(len(h.timers))
+	w.LoadStreams()
+}
+
+func (h *host) prefetch(ev *engine.Event, d protocol.Depth, w *link.Warmer) protocol.Reach {
+	if node, ok := h.node.(protocol.Prefetcher); ok {
+		return node.Prefetch(peerOf(ev), ev.Message, d, &w.Lines)
 	}
-	for _, ev := range events[:broadcasts] {
-		sum += hosts[ev.Node].port.WarmStreams()
-	}
-	for _, ev := range events[broadcasts:] {
-		sum += hosts[ev.Node].port.WarmStream(peerOf(ev))
-	}
-	for _, ev := range events[broadcasts:] {
-		sum += hosts[ev.Node].port.WarmQueues(peerOf(ev))
-	}
-	return sum
+	return protocol.ReachesNobody
 }
 
 // firstByte reads from the value in an interface, which is two words of which the

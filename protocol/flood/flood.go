@@ -42,16 +42,21 @@ func (n *Node) Received(from protocol.Peer, message protocol.Message) {
 }
 
 // Prefetch implements [protocol.Prefetcher].
-func (n *Node) Prefetch(_ protocol.Peer, message protocol.Message) (uintptr, protocol.Reach) {
+func (n *Node) Prefetch(_ protocol.Peer, message protocol.Message, d protocol.Depth, l *protocol.Lines) protocol.Reach {
 	m, ok := message.(*Message)
 	if !ok || !n.keys.Shared() {
-		return 0, protocol.ReachesNobody
+		return protocol.ReachesNobody
 	}
 	key := n.keys.Key(m.id)
 	if n.recent[key%4] == ^key || int(key/64) >= len(n.seen) {
-		return 0, protocol.ReachesNobody
+		return protocol.ReachesNobody
 	}
-	return uintptr(n.seen[key/64]), protocol.ReachesAll
+	if d == protocol.DepthNode {
+		protocol.Want(l, &n.seen[key/64])
+	} else if n.seen[key/64]>>(key%64)&1 != 0 {
+		return protocol.ReachesNobody
+	}
+	return protocol.ReachesAll
 }
 
 // firstSight marks a key as seen, and says whether it was new.

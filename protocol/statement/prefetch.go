@@ -7,30 +7,60 @@ import (
 	"github.com/hearsay-sim/hearsay/protocol/statement/wire"
 )
 
-// Prefetch implements [protocol.Prefetcher]. It reads a word of each cache line.
-func (n *Node) Prefetch(id protocol.Peer, _ protocol.Message) (uintptr, protocol.Reach) {
-	sum := uintptr(n.wall.seconds(0)) + uintptr(len(n.contacts)) + uintptr(len(n.ledger.cells)) +
-		uintptr(n.outstanding) + uintptr(n.pause.recovering) + uintptr(n.store.Watermark())
-	if int(id) < len(n.peers) && n.peers[id] != nil {
-		sum += uintptr(n.peers[id].sender) + uintptr(n.contacts[id].sender)
+// Prefetch implements [protocol.Prefetcher].
+func (n *Node) Prefetch(id protocol.Peer, m protocol.Message, d protocol.Depth, l *protocol.Lines) protocol.Reach {
+	switch {
+	case d == protocol.DepthNode:
+		protocol.Want(l, &n.wall)
+		protocol.Want(l, &n.peers)
+		protocol.Want(l, &n.contacts)
+		protocol.Want(l, &n.ledger.cells)
+		protocol.Want(l, &n.outstanding)
+		protocol.Want(l, &n.pause)
+		prefetchBatch(m, l)
+	case int(id) >= len(n.peers):
+	case d == protocol.DepthPeer:
+		protocol.Want(l, &n.peers[id])
+	default:
+		if p := n.peers[id]; p != nil {
+			protocol.Want(l, &p.sender)
+			protocol.Want(l, &p.limiter)
+		}
 	}
-	return sum, protocol.ReachesPeer
+	return protocol.ReachesPeer
 }
 
 // Prefetch implements [protocol.Prefetcher].
-func (c *Client) Prefetch(_ protocol.Peer, m protocol.Message) (uintptr, protocol.Reach) {
+func (c *Client) Prefetch(_ protocol.Peer, m protocol.Message, d protocol.Depth, l *protocol.Lines) protocol.Reach {
 	const keysPerLine = 16
-	var sum uintptr
-	for i := range c.topics[:min(len(c.topics), 8)] {
-		sum += uintptr(c.topics[i][0])
+	switch d {
+	case protocol.DepthNode:
+		protocol.Want(l, &c.topics)
+		protocol.Want(l, &c.seen)
+		prefetchBatch(m, l)
+	case protocol.DepthPeer:
+		for i := 0; i < min(len(c.topics), 8); i += 2 {
+			protocol.Want(l, &c.topics[i])
+		}
+		for i := len(c.seen) - 1; i >= max(0, len(c.seen)-4*keysPerLine); i -= keysPerLine {
+			protocol.Want(l, &c.seen[i])
+		}
+		if b, ok := m.(*wire.Batch); ok && len(b.Statements) > 0 {
+			protocol.Want(l, b.Statements[0])
+		}
+	case protocol.DepthItem:
 	}
-	for i := len(c.seen) - 1; i >= max(0, len(c.seen)-4*keysPerLine); i -= keysPerLine {
-		sum += uintptr(c.seen[i])
+	return protocol.ReachesPeer
+}
+
+// prefetchBatch lists the start of a batch, which another core may have written.
+func prefetchBatch(m protocol.Message, l *protocol.Lines) {
+	const pointersPerLine, lines = 8, 8
+	if b, ok := m.(*wire.Batch); ok {
+		for i := 0; i < min(len(b.Statements), lines*pointersPerLine); i += pointersPerLine {
+			protocol.Want(l, &b.Statements[i])
+		}
 	}
-	if b, ok := m.(*wire.Batch); ok && len(b.Statements) > 0 {
-		sum += uintptr(b.Statements[0].Size())
-	}
-	return sum, protocol.ReachesPeer
 }
 
 // prefetchAudience loads the peers that a tick is about to visit by topic, in no

@@ -1,27 +1,89 @@
 package txsub
 
-import "github.com/hearsay-sim/hearsay/protocol"
+import (
+	"github.com/hearsay-sim/hearsay/protocol"
+	"github.com/hearsay-sim/hearsay/protocol/txsub/wire"
+)
 
-// Prefetch implements [protocol.Prefetcher]. It reads a word of each cache line.
-func (n *Node) Prefetch(p protocol.Peer, _ protocol.Message) (uintptr, protocol.Reach) {
-	sum := uintptr(n.table.generation) + uintptr(n.dormitory.alarm) + uintptr(n.pool.Last())
-	if len(n.windows.peers) > 0 {
-		sum += uintptr(n.windows.peers[0])
-	}
+// Prefetch implements [protocol.Prefetcher].
+func (n *Node) Prefetch(p protocol.Peer, m protocol.Message, d protocol.Depth, l *protocol.Lines) protocol.Reach {
 	if int(p) >= len(n.inbound) {
-		return sum, protocol.ReachesPeer
+		return protocol.ReachesNobody
 	}
-	if out := n.outbound[p]; out != nil {
-		sum += uintptr(out.cursor) + uintptr(out.room[0].Ticket)
-	}
-	if in := n.inbound[p]; in != nil {
-		sum += uintptr(in.since) + uintptr(in.submittedAt)
-		if v, ok := in.strategy.(*v2); ok {
-			sum += uintptr(v.room[0].size) + uintptr(v.head)
+	switch m := m.(type) {
+	case *wire.RequestTxIDs, *wire.RequestTxs:
+		n.prefetchOutbound(p, d, l)
+	case *wire.ReplyTxIDs:
+		n.prefetchInbound(p, d, l)
+		if len(m.Offers) > 0 && n.keys.Shared() {
+			n.prefetchRecord(m.Offers[0].ID, d, l)
 		}
-		if index := n.table.index; len(index) > 8 && index[0] == index[8] {
-			sum++
+	case *wire.ReplyTxs:
+		// The admission that follows answers every blocked request.
+		n.prefetchInbound(p, d, l)
+		n.prefetchBlocked(d, l)
+		return protocol.ReachesAll
+	}
+	return protocol.ReachesPeer
+}
+
+func (n *Node) prefetchOutbound(p protocol.Peer, d protocol.Depth, l *protocol.Lines) {
+	switch {
+	case d == protocol.DepthNode:
+		protocol.Want(l, &n.outbound[p])
+		protocol.Want(l, &n.blocked)
+		protocol.Want(l, &n.pool)
+	case d == protocol.DepthPeer:
+		n.outbound[p].prefetch(l)
+	}
+}
+
+func (o *outbound) prefetch(l *protocol.Lines) {
+	if o != nil {
+		protocol.Want(l, o)
+		protocol.Want(l, &o.room[1])
+	}
+}
+
+func (n *Node) prefetchBlocked(d protocol.Depth, l *protocol.Lines) {
+	if d == protocol.DepthItem {
+		for _, o := range n.blocked {
+			o.prefetch(l)
 		}
 	}
-	return sum, protocol.ReachesPeer
+}
+
+func (n *Node) prefetchInbound(p protocol.Peer, d protocol.Depth, l *protocol.Lines) {
+	if d == protocol.DepthNode {
+		protocol.Want(l, &n.inbound[p])
+		protocol.Want(l, &n.table)
+		protocol.Want(l, &n.windows)
+		return
+	}
+	in := n.inbound[p]
+	switch {
+	case in == nil:
+	case d == protocol.DepthPeer:
+		protocol.Want(l, in)
+		protocol.Want(l, &in.stored)
+		if len(n.windows.peers) > 0 {
+			protocol.Want(l, &n.windows.peers[0])
+		}
+	default:
+		if v, ok := in.strategy.(*v2); ok && v != nil { // or Go would check it by reading
+			protocol.Want(l, &v.room)
+			protocol.Want(l, &v.ties)
+		}
+	}
+}
+
+func (n *Node) prefetchRecord(id wire.ID, d protocol.Depth, l *protocol.Lines) {
+	if d == protocol.DepthNode || n.table.count == 0 {
+		return
+	}
+	if slot := &n.table.index[n.table.home(n.keys.Key(id.ID))]; d == protocol.DepthPeer {
+		protocol.Want(l, slot)
+	} else if *slot != nil {
+		protocol.Want(l, *slot)
+	}
 }

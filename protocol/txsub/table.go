@@ -68,11 +68,15 @@ func (r *record) bit() uint64 { return 1 << (r.signal % 64) }
 // advance wakes every parked peer, once the current step is over (T44).
 func (t *table) advance() { t.generation++ }
 
+// home is where the search for k begins.
+func (t *table) home(k protocol.Key) int {
+	const golden = 0x9e3779b9
+	return int(uint32(k) * golden >> bits.LeadingZeros32(uint32(len(t.index)-1)))
+}
+
 // place returns where k is in the index, or where it would go.
 func (t *table) place(k protocol.Key) **record {
-	const golden = 0x9e3779b9
-	mask := uint32(len(t.index) - 1)
-	for i := uint32(k) * golden >> bits.LeadingZeros32(mask); ; i = (i + 1) & mask {
+	for i := t.home(k); ; i = (i + 1) & (len(t.index) - 1) {
 		if r := &t.index[i]; *r == nil || (*r).key == k {
 			return r
 		}

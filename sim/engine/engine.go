@@ -23,8 +23,9 @@ type Config struct {
 	// real time, with the time reached. An error from it ends the run.
 	Pulse func(now Time) error
 	// Warm, if set, is shown the events that a worker is about to handle. It should
-	// load their nodes' state, so that the cache misses overlap, and return any sum of it.
-	Warm func(events []*Event) uintptr
+	// load their nodes' state, so that the cache misses overlap.
+	// It is called only for as long as that makes the run quicker.
+	Warm func(worker int, events []*Event)
 }
 
 // Handler handles events until [Worker.Next] returns nil.
@@ -36,7 +37,8 @@ type Engine struct {
 	workers []*Worker
 	pulse   func(Time) error
 	barrier func() error
-	warm    func([]*Event) uintptr
+	warm    func(int, []*Event)
+	warming bool
 	window  int64
 	end     Time
 	stopped atomic.Bool
@@ -86,6 +88,7 @@ func (e *Engine) Run(ctx context.Context, until Time, handle Handler) error {
 		if lanes == 0 && e.end > until {
 			break
 		}
+		e.warming = e.warm != nil && pace.warming()
 		switch {
 		case e.turns:
 			e.takeTurns(lanes, handle)
@@ -106,7 +109,7 @@ func (e *Engine) Run(ctx context.Context, until Time, handle Handler) error {
 				return err
 			}
 		}
-		if pace.windowDone(chunks) && e.pulse != nil {
+		if pace.windowDone(chunks, e.workers) && e.pulse != nil {
 			if err := e.pulse(e.end); err != nil {
 				return err
 			}

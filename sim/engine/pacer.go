@@ -2,12 +2,14 @@ package engine
 
 import "time"
 
-// pacer watches the wall clock to decide which windows are worth sharing. The
-// choice changes how long a run takes, and nothing else.
+// pacer watches the wall clock to decide which windows are worth sharing, and
+// warming. The choice changes how long a run takes, and nothing else.
 type pacer struct {
 	last      time.Time
 	windows   int           // since last
 	perWindow time.Duration // a moving average
+	events    int           // loaded by last
+	trial
 
 	period     time.Duration // since the last pulse
 	stalled    time.Duration // of that, spent waiting for helpers
@@ -35,14 +37,19 @@ func (p *pacer) worthSharing(lanes, chunks int) bool {
 func (p *pacer) waited(d time.Duration) { p.stalled += d }
 
 // windowDone counts a window, and says whether a pulse is due.
-func (p *pacer) windowDone(chunks int) bool {
+func (p *pacer) windowDone(chunks int, workers []*Worker) bool {
 	if p.windows++; p.perWindow < thinWindow && chunks < thickChunks && p.windows < thinWindowsPerReading {
 		return false
 	}
 	now := time.Now()
 	elapsed := now.Sub(p.last)
 	p.perWindow += (elapsed/time.Duration(p.windows) - p.perWindow) / 8
-	p.last, p.windows = now, 0
+	events := 0
+	for _, w := range workers {
+		events += w.loaded
+	}
+	p.record(elapsed, events-p.events)
+	p.last, p.windows, p.events = now, 0, events
 	if p.period += elapsed; p.period < pulsePeriod {
 		return false
 	}

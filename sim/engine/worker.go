@@ -39,6 +39,7 @@ type Worker struct {
 	sorter
 	engine   *Engine
 	index    int
+	loaded   int     // events, ever
 	drained  []chunk // behind order
 	home     uint64  // the lanes that this worker prefers, to keep them in its cache
 	solo     uint64  // the lanes left, in a window that it runs alone
@@ -46,9 +47,9 @@ type Worker struct {
 	outbox   [outboxLen]Event
 	pointers [outboxLen]*Event // scratch
 	runs     [][]Event         // scratch
-	warmth   uintptr
-	nobodys  Event    // ends a lane
-	_        [64]byte // keeps the next allocation off these cache lines
+	warmth   uintptr           // keeps the compiler from dropping loads
+	nobodys  Event             // ends a lane
+	_        [64]byte          // keeps the next allocation off these cache lines
 }
 
 // Index numbers the workers from 0, for state that is kept per worker.
@@ -56,10 +57,6 @@ func (w *Worker) Index() int { return w.index }
 
 // Now is the current node's time.
 func (w *Worker) Now() Time { return w.now }
-
-// Keep takes the sum of loads that only warm the cache, which the compiler would
-// otherwise drop.
-func (w *Worker) Keep(sum uintptr) { w.warmth += sum }
 
 // Stop ends the run once the current window is over.
 func (w *Worker) Stop() { w.engine.stopped.Store(true) }
@@ -89,7 +86,7 @@ func (w *Worker) emptyOutbox() {
 	for i := range events {
 		places[i] = w.place(events[i].Node, w.windowOf(events[i].At))
 	}
-	w.Keep(touch(places))
+	w.warmth += touch(places)
 	for i, place := range places {
 		*place = events[i]
 	}
@@ -209,8 +206,8 @@ func (w *Worker) nextBatch() bool {
 		w.batch[i] = events[uint32(k)]
 	}
 	w.order, w.cursor, w.limit, w.outboxRoom = w.order[count:], 0, uint8(count), outboxLen
-	if warm := w.engine.warm; warm != nil && count > 1 {
-		w.Keep(warm(w.batch[:count]))
+	if w.engine.warming && count > 1 {
+		w.engine.warm(w.index, w.batch[:count])
 	}
 	return true
 }
@@ -241,6 +238,7 @@ func (w *Worker) load(lane uint) {
 		}
 	}
 	w.order = w.sort(w.runs)
+	w.loaded += len(w.order)
 	if w.end&(1<<w.widthBits-1) != 0 {
 		w.holdBack()
 	}

@@ -56,19 +56,20 @@ func (p *Port) front(l *lane, now Time) Time {
 func (p *Port) carry(l *lane, now Time, bytes int64) Time {
 	end := max(now, l.free) + l.pace.timeFor(bytes)
 	if end > l.horizon {
-		return p.carryOverHorizon(l, now, bytes)
+		end, bytes = p.carryToHorizon(l, now, bytes)
 	}
 	l.free = end
 	l.used.Bytes += bytes
 	return end
 }
 
-// carryOverHorizon splits a transfer among the seconds and rates that it spans.
-func (p *Port) carryOverHorizon(l *lane, now Time, bytes int64) Time {
+// carryToHorizon splits a transfer among the seconds and rates that it spans. It
+// carries all but the last part, and returns that part with its end.
+func (p *Port) carryToHorizon(l *lane, now Time, bytes int64) (end Time, rest int64) {
 	for {
 		start := p.front(l, now)
-		if start+l.pace.timeFor(bytes) <= l.horizon {
-			return p.carry(l, now, bytes)
+		if end = start + l.pace.timeFor(bytes); end <= l.horizon {
+			return end, bytes
 		}
 		part := l.pace.bytesIn(l.horizon - start)
 		l.used.Bytes += part

@@ -7,21 +7,35 @@ type burst struct {
 	segments int
 	wait     Time // of the first
 	span     Time // over which the link before sends them
-	paced    Time // over which the acknowledgements that released them came
+	clocked  int  // the bytes whose acknowledgements released them
 }
 
 // admit returns how many of a burst's segments find room in a lane's queue (L9).
+func (p *Port) admit(l *lane, now Time, b *burst) int {
+	kept := b.segments
+	if b.wait+Time(kept)*l.pace.timeFor(segmentBytes) > p.net.config.Queue {
+		kept = p.squeeze(l, now, b)
+		l.used.Drops += int64(b.segments - kept)
+	}
+	if kept > 1 && l.lastPeer != b.peer {
+		l.lastPeer, l.sharedAt = b.peer, now
+	}
+	return kept
+}
+
+// squeeze is admit for a burst that would not fit if it came all at once.
 //
 // A lane takes a round all at once, though really acknowledgements spread it out
 // and the queue drains meanwhile. That is allowed for in slow start, and while a
 // connection has the lane to itself. So a lane can seem fuller than a queue ever
 // is. A round that finds it so would really be mingled with those ahead of it,
 // and keeps a share of its segments that falls to nothing at twice the limit.
-func (p *Port) admit(l *lane, now Time, b *burst) int {
-	queue, each := p.net.config.Queue, l.pace.timeFor(segmentBytes)
-	spread, alone := b.span, b.paced > 0 && l.lastPeer == b.peer && now-l.sharedAt > p.conns[b.peer].roundTrip()
-	if b.flags&doubling != 0 || p.paces || alone {
-		spread = max(spread, b.paced)
+func (p *Port) squeeze(l *lane, now Time, b *burst) int {
+	queue, each, roundTrip := p.net.config.Queue, l.pace.timeFor(segmentBytes), p.conns[b.peer].roundTrip()
+	spread, alone := b.span, l.lastPeer == b.peer && now-l.sharedAt > roundTrip && b.clocked > 0
+	if b.clocked > 0 && (b.flags&doubling != 0 || p.paces || alone) {
+		// Acknowledgements came in as a bottleneck passed them, and within one round trip.
+		spread = max(spread, min(l.pace.timeFor(int64(b.clocked)), roundTrip))
 	}
 	kept := Time(b.segments)
 	switch slack, mingled := queue+spread-b.wait, b.wait > queue && !alone; {
@@ -31,10 +45,6 @@ func (p *Port) admit(l *lane, now Time, b *burst) int {
 		kept = 0
 	case slack < kept*each:
 		kept = slack/each + 1
-	}
-	l.used.Drops += int64(b.segments) - int64(kept)
-	if kept > 1 && l.lastPeer != b.peer {
-		l.lastPeer, l.sharedAt = b.peer, now
 	}
 	return int(kept)
 }
@@ -48,15 +58,6 @@ func (p *Port) carrySegments(l *lane, now Time, payload, segments int, flags pie
 		l.used.Retransmitted += int64(payload)
 	}
 	return end
-}
-
-// spread returns over how long acknowledgements for so many bytes came in: as a
-// bottleneck passed them, and within one round trip (L9).
-func (p *Port) spread(l *lane, c *conn, bytes int) Time {
-	if bytes == 0 {
-		return 0
-	}
-	return min(l.pace.timeFor(int64(bytes)), c.roundTrip())
 }
 
 // losses says which of a run of segments were lost.

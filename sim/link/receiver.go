@@ -55,11 +55,11 @@ func (p *Port) crossDownlink(w *engine.Worker, ev *engine.Event) (done Time, dro
 		segments--
 	}
 	start := p.front(&p.down, now)
-	var paced Time
+	var clocked int
 	if flags&(doubling|cruising) != 0 {
-		paced = p.spread(&p.down, &p.conns[peer], p.stream(peer).paced(flags, segments))
+		clocked = p.stream(peer).paced(flags, segments)
 	}
-	kept := p.admit(&p.down, now, &burst{peer, flags, segments, start - now, fromMicros(ev.B), paced})
+	kept := p.admit(&p.down, now, &burst{peer, flags, segments, start - now, fromMicros(ev.B), clocked})
 	if kept < segments {
 		dropped = max(bytes-kept*segmentPayload, 1)
 		sig := signalDrop

@@ -91,7 +91,7 @@ func (p *Port) launch(now Time, peer Peer, c *conn, t *sender, pc *piece, way *p
 		pc.clocked, pc.flags = int(t.window), pc.flags&^doubling|cruising
 	}
 	start := p.front(&p.up, now)
-	kept := p.admit(&p.up, now, &burst{peer, pc.flags, segments, start - now, 0, p.spread(&p.up, c, pc.clocked*segmentBytes)})
+	kept := p.admit(&p.up, now, &burst{peer, pc.flags, segments, start - now, 0, pc.clocked * segmentBytes})
 	left := start
 	if kept > 0 || segments == 0 {
 		left = p.carrySegments(&p.up, now, min(pc.bytes, shared+kept*segmentPayload), kept, pc.flags)

@@ -1,12 +1,20 @@
 package link
 
-import "github.com/hearsay-sim/hearsay/sim/engine"
+import (
+	"github.com/hearsay-sim/hearsay/protocol"
+	"github.com/hearsay-sim/hearsay/sim/engine"
+)
 
-// These load what is about to be used, so that the cache misses overlap, and
-// return a meaningless sum for [engine.Worker.Keep]. Each follows pointers that
-// the one before it has fetched.
+// Warmer loads what some events are about to touch. Its methods list cache lines,
+// and each reads only what the one before it has listed.
+type Warmer struct {
+	// Sum takes loads that only warm the cache, which the compiler would otherwise drop.
+	Sum     uintptr
+	streams []**stream
+	protocol.Lines
+}
 
-// Warm loads what any reception at a node touches.
+// Warm loads what any reception at a node touches, and returns a sum for [Warmer.Sum].
 func (n *Network) Warm(node NodeID) uintptr {
 	p := &n.ports[node]
 	if n.ideal {
@@ -17,74 +25,83 @@ func (n *Network) Warm(node NodeID) uintptr {
 
 // Involved guesses whether an event needs the state of its connection.
 func (p *Port) Involved(ev *engine.Event) bool {
-	if ev.Kind == kindPiece {
-		return pieceFlags(ev.Flags)&^opensRound != endsMessage || ev.Source >= 16 || p.firstReassembling>>ev.Source&1 != 0
-	}
-	return ev.Kind == kindWake || ev.Kind == kindSignal
+	return needsStream(ev) || ev.Kind == kindPiece && (ev.Source >= 16 || p.firstReassembling>>ev.Source&1 != 0)
 }
 
-// WarmUplink loads what any write touches, and where the connections are.
-func (p *Port) WarmUplink() uintptr {
-	return uintptr(p.seq) + uintptr(len(p.conns)) + uintptr(len(p.senders)) + uintptr(p.grace) + uintptr(len(p.streams))
+func needsStream(ev *engine.Event) bool {
+	return ev.Kind == kindPiece && pieceFlags(ev.Flags)&^opensRound != endsMessage || ev.Kind == kindWake || ev.Kind == kindSignal
 }
 
-// WarmPeer loads a connection.
-func (p *Port) WarmPeer(peer Peer) (sum uintptr) {
+// Uplink lists what any write touches, and where the connections are.
+func (w *Warmer) Uplink(p *Port) {
+	protocol.Want(&w.Lines, &p.conns)
+	protocol.Want(&w.Lines, &p.senders)
+	protocol.Want(&w.Lines, &p.streams)
+}
+
+// Peer lists a connection.
+func (w *Warmer) Peer(p *Port, peer Peer) {
 	if int(peer) < len(p.senders) {
-		sum += uintptr(p.conns[peer].latency) + uintptr(p.senders[peer].count)
+		protocol.Want(&w.Lines, &p.conns[peer])
+		protocol.Want(&w.Lines, &p.senders[peer])
 	}
-	if p.hasStream(peer) {
-		sum++
-	}
-	return sum
 }
 
-// WarmStream loads the rest of a connection that has left the common case.
-func (p *Port) WarmStream(peer Peer) uintptr {
-	if !p.hasStream(peer) {
-		return 0
-	}
-	s := p.streams[peer]
-	return uintptr(s.unsentBytes) + uintptr(s.credit) + uintptr(s.cutAtPiece) + uintptr(s.partial) + uintptr(s.pacedBytes)
-}
-
-// WarmQueues loads the ends of that stream's queues.
-func (p *Port) WarmQueues(peer Peer) (sum uintptr) {
-	if !p.hasStream(peer) {
-		return 0
-	}
-	s := p.streams[peer]
-	if cap(s.unsent.items) > s.unsent.head {
-		sum += uintptr(s.unsent.items[s.unsent.head:cap(s.unsent.items)][0].size)
-	}
-	if cap(s.early.items) > s.early.head {
-		sum += uintptr(s.early.items[s.early.head:cap(s.early.items)][0].size)
-	}
-	return sum
-}
-
-// WarmPeers loads all the connections.
-func (p *Port) WarmPeers() (sum uintptr) {
+// Peers lists all the connections.
+func (w *Warmer) Peers(p *Port) {
 	for i := 0; i < len(p.conns); i += 2 {
-		sum += uintptr(p.conns[i].remote)
+		protocol.Want(&w.Lines, &p.conns[i])
 	}
 	for i := range p.senders {
-		sum += uintptr(p.senders[i].count) + uintptr(p.senders[i].flights[2].ack)
+		protocol.Want(&w.Lines, &p.senders[i])
+		protocol.Want(&w.Lines, &p.senders[i].flights[2])
 	}
-	for i := 0; i < len(p.streams); i += 8 {
-		if p.streams[i] != nil {
-			sum++
-		}
-	}
-	return sum
 }
 
-// WarmStreams loads the streams that a broadcast would touch.
-func (p *Port) WarmStreams() (sum uintptr) {
-	for peer := range Peer(len(p.streams)) {
+// Stream notes the stream of an event's connection, if the event will touch it.
+func (w *Warmer) Stream(p *Port, peer Peer, ev *engine.Event) {
+	if int(peer) < len(p.streams) && (needsStream(ev) || p.conns[peer].flags&(backlogged|repairing|reassembling|avoiding) != 0) {
+		w.streams = append(w.streams, &p.streams[peer])
+	}
+}
+
+// Streams notes the streams that a broadcast would touch.
+func (w *Warmer) Streams(p *Port) {
+	for peer := range p.streams {
 		if p.conns[peer].flags&(backlogged|repairing|avoiding) != 0 {
-			sum += p.WarmStream(peer)
+			w.streams = append(w.streams, &p.streams[peer])
 		}
 	}
-	return sum
+}
+
+// LoadStreams loads what is listed, and the streams noted with their queues.
+func (w *Warmer) LoadStreams() {
+	for _, slot := range w.streams {
+		protocol.Want(&w.Lines, slot)
+	}
+	w.Load()
+	for _, slot := range w.streams {
+		if s := *slot; s != nil {
+			protocol.Want(&w.Lines, s)
+			protocol.Want(&w.Lines, &s.credit)
+			protocol.Want(&w.Lines, &s.cutAtPiece)
+			protocol.Want(&w.Lines, &s.partial)
+			protocol.Want(&w.Lines, &s.pacedBytes)
+		}
+	}
+	w.Load()
+	for _, slot := range w.streams {
+		if s := *slot; s != nil {
+			s.unsent.wantFront(&w.Lines)
+			s.early.wantFront(&w.Lines)
+		}
+	}
+	w.Load()
+	w.streams = w.streams[:0]
+}
+
+func (q *fifo[T]) wantFront(l *protocol.Lines) {
+	if room := q.items[:cap(q.items)]; q.head < len(room) {
+		protocol.Want(l, &room[q.head])
+	}
 }

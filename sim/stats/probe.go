@@ -144,16 +144,19 @@ func (p *Probe) Now() time.Duration { return p.tally.now }
 // IsUp says whether the node is running.
 func (p *Probe) IsUp() bool { return p.up }
 
-// Warm loads the rest of the probe, and returns a meaningless sum.
-func (p *Probe) Warm() uintptr { return uintptr(len(p.received)) + uintptr(len(p.levels)) }
+// WantRest lists the part of the probe that only some reports touch.
+func (p *Probe) WantRest(l *protocol.Lines) {
+	protocol.Want(l, &p.wants)
+	protocol.Want(l, &p.levels)
+}
 
-// WarmDeliveries loads the bits around the last delivery, where the next is likely.
-func (p *Probe) WarmDeliveries() (sum uintptr) {
+// WantDeliveries lists the bits around the last delivery, where the next is likely.
+func (p *Probe) WantDeliveries(l *protocol.Lines) {
 	if int(p.lastWord) < len(p.received) {
-		sum = uintptr(p.received[p.lastWord])
+		protocol.Want(l, &p.received[p.lastWord])
 	}
 	if last := len(p.wants) - 1; last >= 0 {
-		sum += uintptr(p.wants[0].Topic) + uintptr(p.wants[last].firstBit)
+		protocol.Want(l, &p.wants[0])
+		protocol.Want(l, &p.wants[last])
 	}
-	return sum
 }
