@@ -26,3 +26,17 @@ func TestAMessageIsAFrameOfItsNonceAndData(t *testing.T) {
 		t.Error("a frame without a nonce was decoded")
 	}
 }
+
+func FuzzFramesReadBack(f *testing.F) {
+	f.Add([]byte("\x0a\x02\x01\x00\x00\x00\x00\x00\x00hi"))
+	f.Add([]byte{0xff, 0xff, 0xff, 0x1f})
+	f.Fuzz(func(t *testing.T, input []byte) {
+		m, err := decode(input)
+		if err != nil {
+			return
+		}
+		if frame := (flood.Codec{}).Append(nil, m, protocol.Conn{}, 0); !bytes.HasPrefix(input, frame) || m.Size() != len(frame) {
+			t.Errorf("%x was read as a message of size %d, which is written %x", input, m.Size(), frame)
+		}
+	})
+}

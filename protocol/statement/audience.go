@@ -93,7 +93,7 @@ func (n *Node) queueByTopic(start store.Seq, recent []protocol.Key) *bitset.BitS
 		for _, p := range a.byClass[n.catalog.Class(k)] {
 			if start+store.Seq(i) >= p.floor && n.ledger.supplied(k, p.sender) == 0 {
 				n.lendOutbox(p)
-				p.outbox.push(k)
+				p.outbox.Push(k)
 				a.offered.Set(uint(p.id))
 			}
 		}
@@ -113,7 +113,7 @@ func (n *Node) receiveFilter(p *peer, m *wire.Affinity) {
 		return
 	}
 	if p.waitingFilter == nil {
-		n.waiting.push(p)
+		n.waiting.Push(p)
 		n.affinity.arm(n.host)
 	}
 	p.waitingFilter = m.Filter
@@ -121,11 +121,11 @@ func (n *Node) receiveFilter(p *peer, m *wire.Affinity) {
 
 // activateFilters is G49.
 func (n *Node) activateFilters() {
-	for range n.waiting.len() {
-		switch p := n.waiting.pop(); {
+	for range n.waiting.Len() {
+		switch p := n.waiting.Pop(); {
 		case p.closed:
 		case p.sync != nil:
-			n.waiting.push(p)
+			n.waiting.Push(p)
 			n.affinity.arm(n.host)
 		default:
 			n.activate(p)

@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/hearsay-sim/hearsay/protocol"
+	"github.com/hearsay-sim/hearsay/protocol/fifo"
 	"github.com/hearsay-sim/hearsay/protocol/param"
 	"github.com/hearsay-sim/hearsay/protocol/statement/store"
 )
@@ -33,7 +34,7 @@ func (n *Node) scheduleSync(p *peer, sent []Span) {
 	p.sync = &syncState{unsent, n.host.Now()}
 	n.observer.SyncScheduled(p.id)
 	n.countSyncs(+1)
-	n.syncQueue.push(p)
+	n.syncQueue.Push(p)
 	n.armBurst()
 }
 
@@ -63,12 +64,12 @@ func (n *Node) endSync(p *peer, outcome protocol.Distribution) {
 func (n *Node) abandonSync(p *peer) {
 	if p.sync != nil {
 		n.endSync(p, syncAbandoned)
-		n.syncQueue.remove(p)
+		fifo.Remove(&n.syncQueue, p)
 	}
 }
 
 func (n *Node) mayBurst() bool {
-	return n.syncQueue.len() > 0 && !n.pause.active && n.bytesInFlight() < int64(n.config.MaxInFlightBytes)
+	return n.syncQueue.Len() > 0 && !n.pause.active && n.bytesInFlight() < int64(n.config.MaxInFlightBytes)
 }
 
 // armBurst follows whatever may have made a burst possible.
@@ -83,18 +84,18 @@ func (n *Node) onBurst() {
 	if !n.mayBurst() {
 		return
 	}
-	ahead := slices.IndexFunc(n.syncQueue.items(), func(p *peer) bool { return !p.slot.busy() })
+	ahead := slices.IndexFunc(n.syncQueue.Items(), func(p *peer) bool { return !p.slot.busy() })
 	if ahead < 0 {
 		return
 	}
 	for range ahead {
-		n.syncQueue.push(n.syncQueue.pop())
+		n.syncQueue.Push(n.syncQueue.Pop())
 	}
 	n.host.Count(syncBursts, 1)
-	if p := n.syncQueue.pop(); len(p.sync.unsent) == 0 {
+	if p := n.syncQueue.Pop(); len(p.sync.unsent) == 0 {
 		n.endSync(p, syncCompleted)
 	} else if !n.serve(p) {
-		n.syncQueue.push(p)
+		n.syncQueue.Push(p)
 	}
 	n.armBurst()
 }
@@ -143,5 +144,5 @@ func (n *Node) onSyncResult(p *peer, c chunk) {
 		n.host.Count(syncStatementsSent, int64(len(c.batch.Statements)))
 		n.host.Count(syncBytes, int64(c.batch.StatementBytes()))
 	}
-	n.syncQueue.push(p)
+	n.syncQueue.Push(p)
 }

@@ -13,6 +13,7 @@ import (
 	"github.com/bits-and-blooms/bitset"
 
 	"github.com/hearsay-sim/hearsay/protocol"
+	"github.com/hearsay-sim/hearsay/protocol/fifo"
 	"github.com/hearsay-sim/hearsay/protocol/param"
 	"github.com/hearsay-sim/hearsay/protocol/statement/peerstore"
 	"github.com/hearsay-sim/hearsay/protocol/statement/record"
@@ -43,7 +44,7 @@ type Node struct {
 	open       [2]int64 // full and light peers
 	unfiltered bitset.BitSet
 	audience   audience
-	waiting    fifo[*peer] // with a waiting filter
+	waiting    fifo.Queue[*peer] // with a waiting filter
 	interest   interest
 
 	ledger      ledger
@@ -51,14 +52,14 @@ type Node struct {
 	idleJobs    []*validation
 
 	spareBoxes  [][]protocol.Key
-	parked      fifo[protocol.Peer]
+	parked      fifo.Queue[protocol.Peer]
 	inFlight    [kinds]int64
-	results     fifo[*peer]
-	deadlines   fifo[deadline]
-	syncQueue   fifo[*peer]
+	results     fifo.Queue[*peer]
+	deadlines   fifo.Queue[deadline]
+	syncQueue   fifo.Queue[*peer]
 	activeSyncs int64
 
-	backoffs fifo[deadline]
+	backoffs fifo.Queue[deadline]
 	bans     []ban
 	pause    pause
 	retired  bitset.BitSet // keys to release once no table mentions them

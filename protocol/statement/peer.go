@@ -2,6 +2,7 @@ package statement
 
 import (
 	"github.com/hearsay-sim/hearsay/protocol"
+	"github.com/hearsay-sim/hearsay/protocol/fifo"
 	"github.com/hearsay-sim/hearsay/protocol/param"
 	"github.com/hearsay-sim/hearsay/protocol/statement/affinity"
 	"github.com/hearsay-sim/hearsay/protocol/statement/peerstore"
@@ -25,9 +26,9 @@ type peer struct {
 	floor   store.Seq
 	filter  *activeFilter
 	sync    *syncState
-	outbox  fifo[protocol.Key]
+	outbox  fifo.Queue[protocol.Key]
 	slot    chunk
-	queue   fifo[*wire.Batch] // the one in the writer's hand, then the send queue (G38)
+	queue   fifo.Queue[*wire.Batch] // the one in the writer's hand, then the send queue (G38)
 
 	waitingFilter         *affinity.Filter
 	filterLimiter, mirror peerstore.Limiter

@@ -76,7 +76,7 @@ func (n *Node) prefetchAudience(recent []protocol.Key) {
 		}
 	}
 	for _, p := range n.audience.members {
-		sum += cell(p.sender) + cell(p.outbox.len()) + cell(p.slot.kind)
+		sum += cell(p.sender) + cell(p.outbox.Len()) + cell(p.slot.kind)
 	}
 	for _, p := range n.audience.members {
 		sum += cell(p.filter.matches.Len())

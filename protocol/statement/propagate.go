@@ -19,7 +19,7 @@ func (n *Node) onTick() {
 			n.observer.SuppliersCleared()
 		}
 	}
-	if !n.ledger.empty() || n.store.HasRecent() || n.parked.len() > 0 {
+	if !n.ledger.empty() || n.store.HasRecent() || n.parked.Len() > 0 {
 		n.tick.arm(n.host)
 	}
 }
@@ -57,8 +57,8 @@ func (n *Node) traceTick(recent []protocol.Key) {
 
 func (n *Node) queueAll(p *peer, recent []protocol.Key) {
 	n.lendOutbox(p)
-	end := len(p.outbox.buffer)
-	box := slices.Grow(p.outbox.buffer, len(recent))[:end+len(recent)]
+	end := len(p.outbox.Buffer)
+	box := slices.Grow(p.outbox.Buffer, len(recent))[:end+len(recent)]
 	for _, k := range recent {
 		if k != store.Gap {
 			// Writing first, and then keeping it or not, avoids a branch that no
@@ -67,30 +67,30 @@ func (n *Node) queueAll(p *peer, recent []protocol.Key) {
 			end += 1 - n.ledger.supplied(k, p.sender)
 		}
 	}
-	p.outbox.buffer = box[:end]
+	p.outbox.Buffer = box[:end]
 }
 
 // lendOutbox gives p's outbox memory. Most are emptied by the tick that fills
 // them, so a node's peers can take turns with a few buffers.
 func (n *Node) lendOutbox(p *peer) {
-	if last := len(n.spareBoxes) - 1; p.outbox.buffer == nil && last >= 0 {
-		p.outbox.buffer, n.spareBoxes = n.spareBoxes[last], n.spareBoxes[:last]
+	if last := len(n.spareBoxes) - 1; p.outbox.Buffer == nil && last >= 0 {
+		p.outbox.Buffer, n.spareBoxes = n.spareBoxes[last], n.spareBoxes[:last]
 	}
 }
 
 // consume removes the front of p's outbox.
 func (n *Node) consume(p *peer, count int) {
-	if p.outbox.drop(count); p.outbox.len() == 0 && p.outbox.buffer != nil {
-		n.spareBoxes = append(n.spareBoxes, p.outbox.buffer)
-		p.outbox.buffer = nil
+	if p.outbox.Drop(count); p.outbox.Len() == 0 && p.outbox.Buffer != nil {
+		n.spareBoxes = append(n.spareBoxes, p.outbox.Buffer)
+		p.outbox.Buffer = nil
 	}
-	n.host.Level(outboxBudget, int(p.id), int64(p.outbox.len()), int64(n.config.MaxOutboxLen))
+	n.host.Level(outboxBudget, int(p.id), int64(p.outbox.Len()), int64(n.config.MaxOutboxLen))
 }
 
 // discard loses the front of p's outbox.
 func (n *Node) discard(p *peer, count int, why string) {
 	if n.tracing {
-		for _, k := range p.outbox.items()[:count] {
+		for _, k := range p.outbox.Items()[:count] {
 			n.host.Lost(k, p.id, why)
 		}
 	}
@@ -98,14 +98,14 @@ func (n *Node) discard(p *peer, count int, why string) {
 }
 
 func (n *Node) emptyOutbox(p *peer, why string) {
-	if p.outbox.len() > 0 {
-		n.discard(p, p.outbox.len(), why)
+	if p.outbox.Len() > 0 {
+		n.discard(p, p.outbox.Len(), why)
 	}
 }
 
 // trimOutbox drops the oldest of what does not fit.
 func (n *Node) trimOutbox(p *peer) {
-	excess := max(0, p.outbox.len()-n.config.MaxOutboxLen)
+	excess := max(0, p.outbox.Len()-n.config.MaxOutboxLen)
 	if excess > 0 {
 		n.countFailure(outboxFull, excess)
 		n.host.Dropped(outboxBudget, int64(excess))
@@ -120,17 +120,17 @@ func (n *Node) countFailure(f *failure, undelivered int) {
 
 // pump is G32.
 func (n *Node) pump(p *peer) {
-	for !p.slot.busy() && p.outbox.len() > 0 {
+	for !p.slot.busy() && p.outbox.Len() > 0 {
 		if n.propagationLimitReached() || !n.store.Readable() {
 			n.park(p)
 			return
 		}
-		batch, consumed := n.pack(p, p.outbox.items(), param.Unlimited)
+		batch, consumed := n.pack(p, p.outbox.Items(), param.Unlimited)
 		n.consume(p, consumed)
 		switch {
 		case batch == nil:
 		case p.closing:
-			n.countFailure(noSink, len(batch.Statements)+p.outbox.len())
+			n.countFailure(noSink, len(batch.Statements)+p.outbox.Len())
 			lost(n.host, batch.Statements, p.id, noSink.why)
 			n.emptyOutbox(p, noSink.why)
 		default:
@@ -153,15 +153,15 @@ func (n *Node) propagationLimitReached() bool {
 func (n *Node) park(p *peer) {
 	if c := &n.contacts[p.id]; !c.parked {
 		c.parked = true
-		n.parked.push(p.id)
+		n.parked.Push(p.id)
 		n.host.Count(parkings, 1)
 		n.tick.arm(n.host)
 	}
 }
 
 func (n *Node) refill() {
-	for turns := n.parked.len(); turns > 0 && !n.propagationLimitReached(); turns-- {
-		id := n.parked.pop()
+	for turns := n.parked.Len(); turns > 0 && !n.propagationLimitReached(); turns-- {
+		id := n.parked.Pop()
 		n.contacts[id].parked = false
 		if p := n.peers[id]; p != nil {
 			n.pump(p)

@@ -23,7 +23,7 @@ func (n *Node) release() {
 	unqueued := n.retired.Clone()
 	for _, p := range n.peers {
 		if p != nil {
-			for _, k := range p.outbox.items() {
+			for _, k := range p.outbox.Items() {
 				unqueued.Clear(uint(k))
 			}
 		}

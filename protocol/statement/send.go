@@ -46,7 +46,7 @@ func (n *Node) startSend(p *peer, c chunk) {
 		p.mirror.Charge(len(c.batch.Statements), n.quota, c.started)
 	}
 	switch {
-	case p.queue.len() == 0 && n.writerReady(p):
+	case p.queue.Len() == 0 && n.writerReady(p):
 		n.host.Send(p.id, c.batch)
 		n.finish(p, nil)
 	case n.queueHasRoom(p):
@@ -62,16 +62,16 @@ func (n *Node) startSend(p *peer, c chunk) {
 func (n *Node) writerReady(p *peer) bool { return n.host.Unsent(p.id) < int(n.config.WriteBufferSize) }
 
 // queueHasRoom allows for the notification in the writer's hand.
-func (n *Node) queueHasRoom(p *peer) bool { return p.queue.len() <= n.config.SendQueueLen }
+func (n *Node) queueHasRoom(p *peer) bool { return p.queue.Len() <= n.config.SendQueueLen }
 
 func (n *Node) enqueue(p *peer) {
-	p.queue.push(p.slot.batch)
+	p.queue.Push(p.slot.batch)
 	n.queueChanged(p)
 }
 
 func (n *Node) queueChanged(p *peer) {
-	n.host.Level(sendQueueBudget, int(p.id), int64(max(0, p.queue.len()-1)), int64(n.config.SendQueueLen))
-	if p.queue.len() > 0 {
+	n.host.Level(sendQueueBudget, int(p.id), int64(max(0, p.queue.Len()-1)), int64(n.config.SendQueueLen))
+	if p.queue.Len() > 0 {
 		n.host.AwaitRoom(p.id, int(n.config.WriteBufferSize))
 	}
 }
@@ -82,12 +82,12 @@ func (n *Node) Writable(id protocol.Peer) {
 	if p == nil || p.closing {
 		return
 	}
-	for p.queue.len() > 0 && n.writerReady(p) {
-		batch := p.queue.pop()
+	for p.queue.Len() > 0 && n.writerReady(p) {
+		batch := p.queue.Pop()
 		n.waited(batch, id, stageSendQueue)
 		n.host.Send(id, batch)
 		if p.slot.blocked && n.queueHasRoom(p) {
-			p.queue.push(p.slot.batch)
+			p.queue.Push(p.slot.batch)
 			n.finish(p, nil)
 		}
 	}
@@ -115,11 +115,11 @@ func (n *Node) expireSends() {
 
 // closeQueue silently loses what is queued, and fails a blocked send (G34).
 func (n *Node) closeQueue(p *peer) {
-	if p.queue.len() == 0 {
+	if p.queue.Len() == 0 {
 		return
 	}
-	for p.queue.len() > 0 {
-		lost(n.host, p.queue.pop().Statements, p.id, "the stream closed while it was in the send queue")
+	for p.queue.Len() > 0 {
+		lost(n.host, p.queue.Pop().Statements, p.id, "the stream closed while it was in the send queue")
 	}
 	n.queueChanged(p)
 	if p.slot.blocked {
@@ -132,13 +132,13 @@ func (n *Node) closeQueue(p *peer) {
 // event ends, so that one tick can exhaust the budget (G34).
 func (n *Node) finish(p *peer, f *failure) {
 	p.slot.blocked, p.slot.failure = false, f
-	n.results.push(p)
+	n.results.Push(p)
 }
 
 // settle ends an event. Send results outrank all others (G15), so they follow at once.
 func (n *Node) settle() {
-	for n.results.len() > 0 {
-		n.onSendResult(n.results.pop())
+	for n.results.Len() > 0 {
+		n.onSendResult(n.results.Pop())
 	}
 }
 

@@ -4,6 +4,7 @@ import (
 	"time"
 
 	"github.com/hearsay-sim/hearsay/protocol"
+	"github.com/hearsay-sim/hearsay/protocol/fifo"
 )
 
 // The timers, in G15's order.
@@ -91,9 +92,9 @@ type deadline struct {
 	at   protocol.Time
 }
 
-func (n *Node) await(q *fifo[deadline], t protocol.Timer, d deadline) {
-	q.push(d)
-	waits, i := q.items(), q.len()-1
+func (n *Node) await(q *fifo.Queue[deadline], t protocol.Timer, d deadline) {
+	q.Push(d)
+	waits, i := q.Items(), q.Len()-1
 	for ; i > 0 && waits[i-1].at > d.at; i-- {
 		waits[i-1], waits[i] = d, waits[i-1]
 	}
@@ -103,13 +104,13 @@ func (n *Node) await(q *fifo[deadline], t protocol.Timer, d deadline) {
 }
 
 // due removes and returns the first peer whose wait has ended, or nil.
-func (n *Node) due(q *fifo[deadline], t protocol.Timer) *peer {
-	if q.len() == 0 || q.items()[0].at > n.host.Now() {
+func (n *Node) due(q *fifo.Queue[deadline], t protocol.Timer) *peer {
+	if q.Len() == 0 || q.Items()[0].at > n.host.Now() {
 		return nil
 	}
-	p := q.pop().peer
-	if q.len() > 0 {
-		n.host.SetTimer(t, q.items()[0].at)
+	p := q.Pop().peer
+	if q.Len() > 0 {
+		n.host.SetTimer(t, q.Items()[0].at)
 	}
 	return p
 }

@@ -15,7 +15,7 @@ type Config struct {
 	Lookahead Time
 	Workers   int
 	// Turns has the workers take turns at the lanes of every window, however thin,
-	// on one goroutine. It makes the effects of sharing repeatable, for tests.
+	// on one goroutine, and always warm the cache. It makes a run's course repeatable, for tests.
 	Turns bool
 	// Seed orders simultaneous events.
 	Seed uint64
@@ -88,7 +88,7 @@ func (e *Engine) Run(ctx context.Context, until Time, handle Handler) error {
 		if lanes == 0 && e.end > until {
 			break
 		}
-		e.warming = e.warm != nil && pace.warming()
+		e.warming = e.warm != nil && (e.turns || pace.warming())
 		switch {
 		case e.turns:
 			e.takeTurns(lanes, handle)

@@ -44,14 +44,14 @@ func (n *Network) Census(pending iter.Seq[*engine.Event]) (c Census) {
 
 // messages yields all that the stream holds, in both directions.
 func (s *stream) messages(yield func(protocol.Message) bool) {
-	for _, queue := range [...][]parcel{s.unsent.all(), s.unread.all()} {
+	for _, queue := range [...][]parcel{s.unsent.Items(), s.unread.Items()} {
 		for _, m := range queue {
 			if !yield(m.msg) {
 				return
 			}
 		}
 	}
-	for _, m := range s.early.all() {
+	for _, m := range s.early.Items() {
 		if !yield(m.msg) {
 			return
 		}

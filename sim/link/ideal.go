@@ -20,7 +20,7 @@ func (p *Port) writeIdeal(w *engine.Worker, peer Peer, c *conn, msg protocol.Mes
 }
 
 func (p *Port) uplinkReady(now Time) bool {
-	return p.up.free-now <= p.grace && (!p.hasStreams || p.waiting.len() == 0)
+	return p.up.free-now <= p.grace && (!p.hasStreams || p.waiting.Len() == 0)
 }
 
 func (p *Port) isCut(c *conn, now Time) bool {
@@ -88,9 +88,9 @@ func (p *Port) rejoinUplink(w *engine.Worker, peer Peer) {
 	if !p.canProceed(w, peer) {
 		return
 	}
-	idle := p.waiting.len() == 0
-	for s := p.streams[peer]; s.tickets < s.unsent.len(); s.tickets++ {
-		p.waiting.push(peer)
+	idle := p.waiting.Len() == 0
+	for s := p.streams[peer]; s.tickets < s.unsent.Len(); s.tickets++ {
+		p.waiting.Push(peer)
 	}
 	if idle {
 		p.feedUplink(w)
@@ -102,9 +102,9 @@ func (p *Port) rejoinUplink(w *engine.Worker, peer Peer) {
 func (p *Port) canProceed(w *engine.Worker, peer Peer) bool {
 	c, s := &p.conns[peer], p.streams[peer]
 	switch {
-	case s.unsent.len() == 0:
+	case s.unsent.Len() == 0:
 		return false
-	case c.flags&throttled != 0 && int64(s.unsent.first().size) > s.credit:
+	case c.flags&throttled != 0 && int64(s.unsent.First().size) > s.credit:
 		return false
 	case p.isCut(c, w.Now()):
 		p.wake(w, peer, p.net.faults.healed(p.id, c.remote, w.Now()))
@@ -115,12 +115,12 @@ func (p *Port) canProceed(w *engine.Worker, peer Peer) bool {
 
 // feedUplink serves the line. While that is not empty, one kindUplink is pending.
 func (p *Port) feedUplink(w *engine.Worker) {
-	for p.waiting.len() > 0 {
+	for p.waiting.Len() > 0 {
 		if ready := p.up.free - p.grace; ready > w.Now() {
 			p.schedule(w, p.id, ready, kindUplink)
 			return
 		}
-		peer := p.waiting.pop()
+		peer := p.waiting.Pop()
 		c, s := &p.conns[peer], p.streams[peer]
 		s.tickets--
 		if !p.canProceed(w, peer) {

@@ -2,6 +2,7 @@ package link
 
 import (
 	"github.com/hearsay-sim/hearsay/protocol"
+	"github.com/hearsay-sim/hearsay/protocol/fifo"
 	"github.com/hearsay-sim/hearsay/sim/engine"
 	"github.com/hearsay-sim/hearsay/sim/rng"
 )
@@ -35,8 +36,8 @@ type Port struct {
 	grace   Time     // on ideal, the uplink takes messages this far ahead
 	rates   [2]Rate  // by direction
 
-	waiting fifo[Peer] // on ideal, whose messages the uplink takes next
-	streams []*stream  // by peer; made on first use
+	waiting fifo.Queue[Peer] // on ideal, whose messages the uplink takes next
+	streams []*stream        // by peer; made on first use
 	added   map[NodeID]addition
 	lost    int64
 	life    uint32 // counts crashes

@@ -35,7 +35,7 @@ func (p *Port) deliver(w *engine.Worker, ev *engine.Event, size int) {
 		j.order(p, w.Now())
 	}
 	if p.stalled {
-		p.stream(peer).unread.push(parcel{ev.Message, size})
+		p.stream(peer).unread.Push(parcel{ev.Message, size})
 	} else {
 		p.read(w.Now(), peer, parcel{ev.Message, size})
 	}
@@ -66,7 +66,7 @@ func (p *Port) Stall(w *engine.Worker, stalled bool) {
 			continue
 		}
 		p.signal(w, peer, sig)
-		if !stalled && p.hasStream(peer) && p.streams[peer].unread.len() > 0 {
+		if !stalled && p.hasStream(peer) && p.streams[peer].unread.Len() > 0 {
 			p.remind(w, peer, w.Now(), kindRead)
 		}
 	}
@@ -77,11 +77,11 @@ func (p *Port) Stall(w *engine.Worker, stalled bool) {
 func (p *Port) onRead(w *engine.Worker, ev *engine.Event) {
 	peer := Peer(ev.Source)
 	unread := &p.streams[peer].unread
-	if p.stalled || unread.len() == 0 {
+	if p.stalled || unread.Len() == 0 {
 		return
 	}
-	m := unread.pop()
-	if unread.len() > 0 {
+	m := unread.Pop()
+	if unread.Len() > 0 {
 		p.remind(w, peer, w.Now(), kindRead)
 	}
 	p.read(w.Now(), peer, m)

@@ -1,13 +1,16 @@
 package link
 
-import "github.com/hearsay-sim/hearsay/sim/engine"
+import (
+	"github.com/hearsay-sim/hearsay/protocol/fifo"
+	"github.com/hearsay-sim/hearsay/sim/engine"
+)
 
 // reassembly is the receiving half of a TCP connection. Holes are filled oldest
 // first, so counting their bytes is enough to keep the stream in order (L10).
 type reassembly struct {
 	partial       int   // bytes so far of the message under way
 	holes, filled int64 // bytes ever lost, and ever made good
-	early         fifo[earlyParcel]
+	early         fifo.Queue[earlyParcel]
 	pacedBytes    int // of the round under way
 }
 
@@ -107,11 +110,11 @@ func (p *Port) reassemble(w *engine.Worker, ev *engine.Event, done Time, missing
 		r.partial += int(ev.A)
 	}
 	if flags&endsMessage != 0 {
-		r.early.push(earlyParcel{parcel{ev.Message, r.partial}, r.holes, ev.Seq})
+		r.early.Push(earlyParcel{parcel{ev.Message, r.partial}, r.holes, ev.Seq})
 		r.partial = 0
 	}
-	for r.early.len() > 0 && r.early.first().needs <= r.filled {
-		m := r.early.pop()
+	for r.early.Len() > 0 && r.early.First().needs <= r.filled {
+		m := r.early.Pop()
 		p.deliverLater(w, done, &engine.Event{Source: ev.Source, Seq: m.seq, Epoch: ev.Epoch, Message: m.msg}, m.size)
 	}
 	p.setReassembling(peer, r.partial > 0 || r.filled < r.holes)

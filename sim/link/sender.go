@@ -207,7 +207,7 @@ func (s *stream) nextPiece(c *conn, room int, next piece) *piece {
 	if c.flags&throttled != 0 {
 		room = int(min(int64(room), s.credit))
 	}
-	next.size = s.unsent.first().size
+	next.size = s.unsent.First().size
 	var last bool
 	if next.msg, next.bytes, last = s.dequeue(c, room); last {
 		next.flags |= endsMessage

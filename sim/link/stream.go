@@ -2,6 +2,7 @@ package link
 
 import (
 	"github.com/hearsay-sim/hearsay/protocol"
+	"github.com/hearsay-sim/hearsay/protocol/fifo"
 	"github.com/hearsay-sim/hearsay/sim/rng"
 )
 
@@ -20,7 +21,7 @@ type stream struct {
 
 // incarnation is the part of a stream that a close wipes.
 type incarnation struct {
-	unsent      fifo[parcel]
+	unsent      fifo.Queue[parcel]
 	unsentBytes int
 	headSent    int  // how much of the first unsent message has gone
 	roomBelow   int  // what AwaitRoom asked for
@@ -34,7 +35,7 @@ type incarnation struct {
 	cubic
 	reassembly
 
-	unread fifo[parcel] // arrived during a stall
+	unread fifo.Queue[parcel] // arrived during a stall
 }
 
 // parcel is a message in a queue.
@@ -61,7 +62,7 @@ func (s *stream) hasRoom() bool { return s.unsentBytes < s.roomBelow }
 // enqueue puts a message behind what is unsent.
 func (p *Port) enqueue(peer Peer, msg protocol.Message, size int) {
 	s := p.stream(peer)
-	s.unsent.push(parcel{msg, size})
+	s.unsent.Push(parcel{msg, size})
 	s.unsentBytes += size
 	p.conns[peer].flags |= backlogged
 }
@@ -69,7 +70,7 @@ func (p *Port) enqueue(peer Peer, msg protocol.Message, size int) {
 // dequeue takes up to limit bytes of the first unsent message, and says whether
 // they are its last.
 func (s *stream) dequeue(c *conn, limit int) (msg protocol.Message, bytes int, last bool) {
-	head := s.unsent.first()
+	head := s.unsent.First()
 	bytes = min(limit, head.size-s.headSent)
 	s.headSent += bytes
 	s.unsentBytes -= bytes
@@ -78,8 +79,8 @@ func (s *stream) dequeue(c *conn, limit int) (msg protocol.Message, bytes int, l
 		return nil, bytes, false
 	}
 	s.headSent = 0
-	msg = s.unsent.pop().msg
-	if s.unsent.len() == 0 {
+	msg = s.unsent.Pop().msg
+	if s.unsent.Len() == 0 {
 		c.flags &^= backlogged
 	}
 	return msg, bytes, true
@@ -100,30 +101,4 @@ func (p *Port) arrival(peer Peer, leaves, span, delay Time) Time {
 		s.dataArrives = at + span
 	}
 	return at
-}
-
-// fifo is a queue that reuses its storage.
-type fifo[T any] struct {
-	items []T
-	head  int
-}
-
-func (q *fifo[T]) len() int  { return len(q.items) - q.head }
-func (q *fifo[T]) all() []T  { return q.items[q.head:] }
-func (q *fifo[T]) first() *T { return &q.items[q.head] }
-
-func (q *fifo[T]) push(item T) {
-	if len(q.items) == cap(q.items) && q.head >= q.len() {
-		n := copy(q.items, q.all())
-		clear(q.items[n:])
-		q.items, q.head = q.items[:n], 0
-	}
-	q.items = append(q.items, item)
-}
-
-func (q *fifo[T]) pop() T {
-	var item T
-	item, q.items[q.head] = q.items[q.head], item
-	q.head++
-	return item
 }

@@ -92,16 +92,10 @@ func (w *Warmer) LoadStreams() {
 	w.Load()
 	for _, slot := range w.streams {
 		if s := *slot; s != nil {
-			s.unsent.wantFront(&w.Lines)
-			s.early.wantFront(&w.Lines)
+			s.unsent.Prefetch(&w.Lines)
+			s.early.Prefetch(&w.Lines)
 		}
 	}
 	w.Load()
 	w.streams = w.streams[:0]
-}
-
-func (q *fifo[T]) wantFront(l *protocol.Lines) {
-	if room := q.items[:cap(q.items)]; q.head < len(room) {
-		protocol.Want(l, &room[q.head])
-	}
 }
