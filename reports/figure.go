@@ -1,6 +1,7 @@
 package reports
 
 import (
+	"fmt"
 	"html/template"
 	"image/color"
 	"strings"
@@ -60,12 +61,29 @@ func (f *figure) explain(label string, sample func(draw.Canvas)) {
 
 // inlineSVG returns a drawing as an element of a page. The canvas escapes text.
 func inlineSVG(width, height vg.Length, paint func(draw.Canvas)) template.HTML {
-	canvas := vgsvg.New(width, height)
+	canvas := &measuringCanvas{Canvas: vgsvg.New(width, height)}
 	paint(draw.New(canvas))
 	var file strings.Builder
 	_, _ = canvas.WriteTo(&file) // writing to memory cannot fail
 	_, element, _ := strings.Cut(file.String(), "<svg ")
-	return template.HTML("<svg " + element) //nolint:gosec // see above
+	// A reader may lack the font, and a wider one would run out of the picture.
+	parts := strings.Split(element, "<text ")
+	for i, width := range canvas.widths {
+		parts[i+1] = fmt.Sprintf(`textLength="%.1f" lengthAdjust="spacingAndGlyphs" `, width) + parts[i+1]
+	}
+	return template.HTML("<svg " + strings.Join(parts, "<text ")) //nolint:gosec // see above
+}
+
+// measuringCanvas notes the room that was left for each piece of text.
+type measuringCanvas struct {
+	*vgsvg.Canvas
+	widths []vg.Length
+}
+
+// FillString implements [vg.Canvas].
+func (c *measuringCanvas) FillString(face font.Face, at vg.Point, text string) {
+	c.widths = append(c.widths, face.Width(text))
+	c.Canvas.FillString(face, at, text)
 }
 
 func picture(p *plot.Plot, height vg.Length) template.HTML {
