@@ -32,6 +32,9 @@ const NoPeer Peer = math.MaxUint32
 // in an order that favours none (G15, T45).
 type Timer uint32
 
+// OrderedTimers is the first of the timers that no order favours.
+const OrderedTimers Timer = 16
+
 // Node is a protocol's state machine. A host never calls it concurrently, nor
 // from within a call that the node made.
 type Node interface {

@@ -22,10 +22,8 @@ const (
 	kindProcessed
 	kindRedial
 
-	kindTimer engine.Kind = 32 // plus the timer's number, up to orderedTimers
+	kindTimer engine.Kind = 32 // plus the timer's number, up to protocol.OrderedTimers
 )
-
-const orderedTimers = 16
 
 // host is the virtual [Machine] of one node or actor.
 type host struct {

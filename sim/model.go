@@ -7,9 +7,7 @@
 package sim
 
 import (
-	"context"
 	"errors"
-	"io"
 	"time"
 
 	"github.com/hearsay-sim/hearsay/protocol"
@@ -140,22 +138,3 @@ func (BaseAgent) Check() error { return nil }
 
 // Finish implements [Agent].
 func (BaseAgent) Finish() {}
-
-// Toolbox is a model that brings commands of its own.
-type Toolbox interface {
-	Tools() []Tool
-}
-
-// Tool is a command that takes one argument, such as "decode statement HEX".
-type Tool struct {
-	// Path is the command's words. Tools of several models may share the first.
-	Path []string
-	// Argument names the argument in the usage line.
-	Argument string
-	Summary  string
-	// Run's error is bad input, unless it wraps [ErrRejected].
-	Run func(ctx context.Context, argument string, in io.Reader, out io.Writer) error
-}
-
-// ErrRejected says that a tool's input was well formed and failed its check.
-var ErrRejected = errors.New("verification failed")

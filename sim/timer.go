@@ -21,7 +21,7 @@ func (h *host) SetTimer(id protocol.Timer, at protocol.Time) {
 	}
 	t := &h.timers[id]
 	if t.due = max(at, h.Now()); t.due < t.event && t.due <= h.run.end {
-		kind := kindTimer + engine.Kind(min(id, orderedTimers))
+		kind := kindTimer + engine.Kind(min(id, protocol.OrderedTimers))
 		if id == 0 {
 			kind = kindFirstTimer
 		}

@@ -4,14 +4,14 @@ import (
 	"time"
 
 	"github.com/hearsay-sim/hearsay/protocol"
+	"github.com/hearsay-sim/hearsay/protocol/fifo"
 	"github.com/hearsay-sim/hearsay/sim/engine"
 )
 
 // workQueue is a node's workers and the jobs that wait for them.
 type workQueue struct {
 	workers int
-	waiting []batch // from head on
-	head    int
+	waiting fifo.Queue[batch]
 	running []task        // soonest first
 	event   time.Duration // when the next kindWork event comes
 	// finishing is set while items are being finished, which ends by arranging
@@ -44,11 +44,7 @@ func (h *host) Work(job protocol.Job, items int, each time.Duration) {
 	if items <= 0 {
 		return
 	}
-	q := h.workQueue()
-	if q.head > len(q.waiting)/2 {
-		q.waiting, q.head = append(q.waiting[:0], q.waiting[q.head:]...), 0
-	}
-	q.waiting = append(q.waiting, batch{job: job, items: items, each: each})
+	h.workQueue().waiting.Push(batch{job: job, items: items, each: each})
 	h.startWork()
 }
 
@@ -69,8 +65,8 @@ func (h *host) startWork() {
 
 // fill gives every idle worker an item.
 func (q *workQueue) fill(now time.Duration) {
-	for len(q.running) < q.workers && q.head < len(q.waiting) {
-		b := &q.waiting[q.head]
+	for len(q.running) < q.workers && q.waiting.Len() > 0 {
+		b := q.waiting.First()
 		done, i := now+b.each, len(q.running)
 		q.running = append(q.running, task{})
 		for ; i > 0 && q.running[i-1].done > done; i-- {
@@ -79,8 +75,7 @@ func (q *workQueue) fill(now time.Duration) {
 		t := &q.running[i]
 		t.job, t.item, t.took, t.done = b.job, b.next, b.each, done
 		if b.next++; b.next == b.items {
-			b.job = nil
-			q.head++
+			q.waiting.Pop()
 		}
 	}
 }

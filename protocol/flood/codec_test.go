@@ -2,6 +2,7 @@ package flood_test
 
 import (
 	"bytes"
+	"encoding/binary"
 	"testing"
 
 	"github.com/hearsay-sim/hearsay/protocol"
@@ -27,15 +28,23 @@ func TestAMessageIsAFrameOfItsNonceAndData(t *testing.T) {
 	}
 }
 
+func afterLength(frame []byte) []byte {
+	_, n := binary.Uvarint(frame)
+	return frame[n:]
+}
+
 func FuzzFramesReadBack(f *testing.F) {
 	f.Add([]byte("\x0a\x02\x01\x00\x00\x00\x00\x00\x00hi"))
 	f.Add([]byte{0xff, 0xff, 0xff, 0x1f})
+	f.Add([]byte("\x88\x00a nonce."))
 	f.Fuzz(func(t *testing.T, input []byte) {
 		m, err := decode(input)
 		if err != nil {
 			return
 		}
-		if frame := (flood.Codec{}).Append(nil, m, protocol.Conn{}, 0); !bytes.HasPrefix(input, frame) || m.Size() != len(frame) {
+		// LEB128 allows a padded length, so only the bodies must be the same.
+		frame := flood.Codec{}.Append(nil, m, protocol.Conn{}, 0)
+		if !bytes.HasPrefix(afterLength(input), afterLength(frame)) || m.Size() != len(frame) {
 			t.Errorf("%x was read as a message of size %d, which is written %x", input, m.Size(), frame)
 		}
 	})

@@ -6,9 +6,6 @@ import (
 	"github.com/hearsay-sim/hearsay/protocol"
 )
 
-// orderedTimers is how many timers ring in order of number when due together.
-const orderedTimers = 16
-
 // alarm is a node's timer, or the wait before a peer is dialled again.
 type alarm struct {
 	due  protocol.Time // Never unless it is in the heap
@@ -26,8 +23,8 @@ func (h *Host) SetTimer(t protocol.Timer, at protocol.Time) {
 		h.timers = append(h.timers, newAlarm(func() { h.node.Fired(id) }))
 	}
 	a := h.timers[t]
-	if a.rank = uint64(t); t >= orderedTimers {
-		a.rank = h.Random() | orderedTimers
+	if a.rank = uint64(t); t >= protocol.OrderedTimers {
+		a.rank = h.Random() | uint64(protocol.OrderedTimers)
 	}
 	h.alarms.set(a, max(at, h.now))
 }

@@ -4,12 +4,13 @@ import (
 	"time"
 
 	"github.com/hearsay-sim/hearsay/protocol"
+	"github.com/hearsay-sim/hearsay/protocol/fifo"
 )
 
 // workQueue is the node's workers and the jobs that wait for them.
 type workQueue struct {
 	workers, busy int
-	waiting       []batch
+	waiting       fifo.Queue[batch]
 }
 
 // batch is the items of a job, from next on, that have not been started.
@@ -26,7 +27,7 @@ func newWorkQueue() *workQueue { return &workQueue{workers: 1} }
 // its computation does, whichever is more.
 func (h *Host) Work(job protocol.Job, items int, each time.Duration) {
 	if items > 0 {
-		h.work.waiting = append(h.work.waiting, batch{job: job, items: items, each: each, queued: h.now})
+		h.work.waiting.Push(batch{job: job, items: items, each: each, queued: h.now})
 		h.employ(h.now)
 	}
 }
@@ -40,10 +41,10 @@ func (h *Host) SetWorkers(n int) {
 // employ gives an item to each worker that has been idle since the given time.
 func (h *Host) employ(idleSince protocol.Time) {
 	q := h.work
-	for ; q.busy < q.workers && len(q.waiting) > 0; q.busy++ {
-		b := q.waiting[0]
-		if q.waiting[0].next++; b.next+1 == b.items {
-			q.waiting[0], q.waiting = batch{}, q.waiting[1:]
+	for ; q.busy < q.workers && q.waiting.Len() > 0; q.busy++ {
+		b := *q.waiting.First()
+		if q.waiting.First().next++; b.next+1 == b.items {
+			q.waiting.Pop()
 		}
 		h.goroutines.Go(func() { h.compute(q, b, max(idleSince, b.queued)) })
 	}

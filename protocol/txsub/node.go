@@ -46,7 +46,7 @@ const (
 	SpareTimer
 
 	// firstPeerTimer is peer 0's, for its initial delay and then its time limit.
-	firstPeerTimer protocol.Timer = 16
+	firstPeerTimer = protocol.OrderedTimers
 )
 
 // Node is one participant.

@@ -28,13 +28,14 @@ func (n *Node) Prefetch(p protocol.Peer, m protocol.Message, d protocol.Depth, l
 }
 
 func (n *Node) prefetchOutbound(p protocol.Peer, d protocol.Depth, l *protocol.Lines) {
-	switch {
-	case d == protocol.DepthNode:
+	switch d {
+	case protocol.DepthNode:
 		protocol.Want(l, &n.outbound[p])
 		protocol.Want(l, &n.blocked)
 		protocol.Want(l, &n.pool)
-	case d == protocol.DepthPeer:
+	case protocol.DepthPeer:
 		n.outbound[p].prefetch(l)
+	case protocol.DepthItem:
 	}
 }
 

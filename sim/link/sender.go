@@ -16,6 +16,9 @@ const (
 
 func segmentsIn(bytes int) int { return int(uint(bytes+segmentPayload-1) / segmentPayload) }
 
+// HeaderBytes is what TCP and IP add to a write of so many bytes.
+func HeaderBytes(bytes int) int { return segmentsIn(bytes) * segmentHeaders }
+
 // sender is the sending half of a TCP connection: two cache lines, free of
 // pointers. It predicts each acknowledgement as it sends, and applies it when it
 // next matters, so acknowledgements cost no events (L11).

@@ -11,6 +11,7 @@ import (
 	"golang.org/x/sync/semaphore"
 
 	"github.com/hearsay-sim/hearsay/protocol/param"
+	"github.com/hearsay-sim/hearsay/sim/link"
 )
 
 const (
@@ -19,9 +20,6 @@ const (
 	// chunksMax is how many chunks a line holds. Small writes beyond that are
 	// joined into larger chunks as they wait.
 	chunksMax = 512
-
-	// A segment of TCP over IP, as the simulated transports count it.
-	segmentPayload, segmentHeaders = 1448, 52
 )
 
 // access is one direction of a node's link to the network, which all its
@@ -36,7 +34,7 @@ type access struct {
 // carry queues bytes that are ready at a time, and returns when they are through.
 func (a *access) carry(ready time.Time, size int) time.Time {
 	if a.headers {
-		size += (size + segmentPayload - 1) / segmentPayload * segmentHeaders
+		size += link.HeaderBytes(size)
 	}
 	a.lock.Lock()
 	defer a.lock.Unlock()

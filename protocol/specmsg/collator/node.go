@@ -60,7 +60,7 @@ type Node struct {
 	// stocked counts the lanes that hold something for a block.
 	stocked int
 	calls   []*call
-	alarms  []alarm // by timer, from firstAlarm
+	alarms  []alarm // by timer, from protocol.OrderedTimers
 
 	server server
 	author author
@@ -75,9 +75,6 @@ type peer struct {
 
 // alarm is whatever owns a timer.
 type alarm interface{ ring() }
-
-// firstAlarm is the first of the timers that no order favours.
-const firstAlarm protocol.Timer = 16
 
 // New starts a node on a store. For each chain that it reads from, peers lists
 // those who serve it, in the order in which they are asked.
@@ -164,7 +161,7 @@ func (n *Node) peer(p protocol.Peer) *peer {
 
 func (n *Node) newTimer(a alarm) protocol.Timer {
 	n.alarms = append(n.alarms, a)
-	return firstAlarm + protocol.Timer(len(n.alarms)-1)
+	return protocol.OrderedTimers + protocol.Timer(len(n.alarms)-1)
 }
 
 // drop ends a peer's connection and refuses it for a while (M32).
@@ -234,4 +231,4 @@ func (n *Node) Received(p protocol.Peer, m protocol.Message) {
 func (*Node) Writable(protocol.Peer) {}
 
 // Fired implements [protocol.Node].
-func (n *Node) Fired(t protocol.Timer) { n.alarms[t-firstAlarm].ring() }
+func (n *Node) Fired(t protocol.Timer) { n.alarms[t-protocol.OrderedTimers].ring() }

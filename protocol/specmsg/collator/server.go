@@ -2,6 +2,7 @@ package collator
 
 import (
 	"github.com/hearsay-sim/hearsay/protocol"
+	"github.com/hearsay-sim/hearsay/protocol/fifo"
 	"github.com/hearsay-sim/hearsay/protocol/specmsg"
 )
 
@@ -9,8 +10,7 @@ import (
 // [protocol.Job] whose every item is the oldest request.
 type server struct {
 	node  *Node
-	queue []queuedAsk
-	head  int
+	queue fifo.Queue[queuedAsk]
 }
 
 type queuedAsk struct {
@@ -21,18 +21,18 @@ type queuedAsk struct {
 
 func (s *server) enqueue(p protocol.Peer, ask *Ask) {
 	n := s.node
-	if len(s.queue)-s.head >= n.config.MaxQueuedRequests {
+	if s.queue.Len() >= n.config.MaxQueuedRequests {
 		n.host.Dropped(requestBudget, 1)
 		s.send(p, &Refusal{ask.ID})
 		return
 	}
-	s.queue = append(s.queue, queuedAsk{ask, p, n.peer(p).streams})
+	s.queue.Push(queuedAsk{ask, p, n.peer(p).streams})
 	s.reportLevel()
 	n.host.Work(s, 1, n.config.ServeTime)
 }
 
 func (s *server) reportLevel() {
-	s.node.host.Level(requestBudget, 0, int64(len(s.queue)-s.head), int64(s.node.config.MaxQueuedRequests))
+	s.node.host.Level(requestBudget, 0, int64(s.queue.Len()), int64(s.node.config.MaxQueuedRequests))
 }
 
 // Do leaves the work to Done, because a block may change the store meanwhile.
@@ -40,10 +40,7 @@ func (*server) Do(int) {}
 
 // Done answers the oldest request.
 func (s *server) Done(int) {
-	n, ask := s.node, s.queue[s.head]
-	if s.head++; 2*s.head >= len(s.queue) {
-		s.queue, s.head = append(s.queue[:0], s.queue[s.head:]...), 0
-	}
+	n, ask := s.node, s.queue.Pop()
 	s.reportLevel()
 	if n.peer(ask.peer).streams != ask.stream {
 		return

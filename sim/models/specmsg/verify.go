@@ -4,13 +4,11 @@ import (
 	"bufio"
 	"bytes"
 	"context"
-	"encoding/hex"
 	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
 	"os"
-	"strings"
 
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
@@ -93,7 +91,7 @@ func parseHex(field string, text *string) ([]byte, error) {
 	if text == nil {
 		return nil, fmt.Errorf("%q is missing; %s", field, lineFormat)
 	}
-	b, err := hex.DecodeString(strings.TrimPrefix(strings.ToLower(strings.TrimSpace(*text)), "0x"))
+	b, err := sim.ParseHex(*text)
 	if err != nil {
 		return nil, fmt.Errorf("%q is not hex: %w", field, err)
 	}

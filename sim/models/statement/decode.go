@@ -6,7 +6,6 @@ import (
 	"encoding/json"
 	"fmt"
 	"io"
-	"strings"
 
 	"github.com/hearsay-sim/hearsay/protocol/scale"
 	"github.com/hearsay-sim/hearsay/protocol/statement/record"
@@ -24,7 +23,7 @@ func (Model) Tools() []sim.Tool {
 
 func decoder[View any](name, summary string, decode func([]byte) (View, error)) sim.Tool {
 	run := func(_ context.Context, argument string, in io.Reader, out io.Writer) error {
-		input, err := readHex(argument, in)
+		input, err := sim.HexArgument(argument, in)
 		if err != nil {
 			return err
 		}
@@ -37,27 +36,6 @@ func decoder[View any](name, summary string, decode func([]byte) (View, error)) 
 		return encoder.Encode(view)
 	}
 	return sim.Tool{Path: []string{"decode", name}, Argument: "HEX", Summary: summary, Run: run}
-}
-
-// readHex takes "-" for standard input, since a full notification is longer than
-// a command line may be.
-func readHex(argument string, in io.Reader) ([]byte, error) {
-	if argument == "-" {
-		const limit = 8 * wire.DefaultLimit
-		text, err := io.ReadAll(io.LimitReader(in, limit+1))
-		if err != nil {
-			return nil, err
-		}
-		if len(text) > limit {
-			return nil, fmt.Errorf("the input is longer than the limit of %d MiB", limit>>20)
-		}
-		argument = strings.TrimPrefix(string(text), "\ufeff")
-	}
-	input, err := hex.DecodeString(strings.TrimPrefix(strings.ToLower(strings.Join(strings.Fields(argument), "")), "0x"))
-	if err != nil {
-		return nil, fmt.Errorf("the input must be pairs of hex digits: %w", err)
-	}
-	return input, nil
 }
 
 // hexBytes is null in JSON if it is nil.

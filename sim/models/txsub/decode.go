@@ -8,7 +8,6 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"strings"
 
 	"github.com/hearsay-sim/hearsay/protocol"
 	"github.com/hearsay-sim/hearsay/protocol/txsub/wire"
@@ -23,10 +22,10 @@ func (Model) Tools() []sim.Tool {
 	}}
 }
 
-func decode(_ context.Context, argument string, _ io.Reader, out io.Writer) error {
-	data, err := hex.DecodeString(strings.TrimPrefix(strings.ToLower(strings.Join(strings.Fields(argument), "")), "0x"))
+func decode(_ context.Context, argument string, in io.Reader, out io.Writer) error {
+	data, err := sim.HexArgument(argument, in)
 	if err != nil {
-		return fmt.Errorf("the argument is not hexadecimal: %w", err)
+		return err
 	}
 	messages, errBare := bareMessages(data)
 	if errBare != nil {

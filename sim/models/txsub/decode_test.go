@@ -30,7 +30,7 @@ func TestDecodePrintsMessagesAsJSON(t *testing.T) {
 func TestDecodeNamesWhatIsWrongAndPrintsNothing(t *testing.T) {
 	for input, want := range map[string]string{
 		"":         "unexpected EOF",
-		"81zz":     "not hexadecimal",
+		"81zz":     "hex digits",
 		"820180":   "indefinite array",
 		"81068105": "no message has tag 5",
 	} {
