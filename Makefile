@@ -1,5 +1,5 @@
 SCENARIO ?= statement/mainnet
-GOLANGCI_LINT ?= go run github.com/golangci/golangci-lint/v2/cmd/golangci-lint@v2.15.0
+GOLANGCI_LINT ?= go run github.com/golangci/golangci-lint/v2/cmd/golangci-lint@v2.16.0
 
 .PHONY: run test lint race portable check baselines fuzz build install bench bench-shapes pgo live dist
 

@@ -6,7 +6,7 @@ import "unsafe"
 // to run can call several ahead of their events, so that their cache misses
 // overlap. It is optional, and changes nothing but speed.
 type Prefetcher interface {
-	// Prefetch lists, with [Want], what an event is likely to touch at one depth, and
+	// Prefetch lists, with [Lines.Want], what an event is likely to touch at one depth, and
 	// guesses whom the event will make it send to. The peer may be NoPeer or unknown
 	// to the node, and the message nil or of any type.
 	Prefetch(p Peer, m Message, d Depth, l *Lines) Reach
@@ -43,7 +43,7 @@ type Lines struct {
 }
 
 // Want lists the line on which a value begins. The value must not be empty.
-func Want[T any](l *Lines, value *T) {
+func (l *Lines) Want[T any](value *T) {
 	l.at[l.count%uint(len(l.at))] = (*byte)(unsafe.Pointer(value))
 	l.count++
 }

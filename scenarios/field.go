@@ -287,7 +287,7 @@ func (f *field) ends() (first, last param.Value) {
 }
 
 // rangeOf reads a quantity or LOW..HIGH.
-func rangeOf[T ~int64](f *field) Range[T] {
+func (f *field) rangeOf[T ~int64]() Range[T] {
 	low, high := f.ends()
 	if low.Int > high.Int && !f.failed() {
 		f.errorf("the range runs backwards; write %s..%s", high, low)

@@ -175,7 +175,7 @@ func eventFormat(p *Protocol, constants []*key) *key {
 	for _, v := range p.Events {
 		variants = append(variants, event(EventKind(v.Name), v.Meaning, keysOf(v.Settings)...))
 	}
-	return &key{Constant: param.Constant{Meaning: "One event."}, keys: []*key{}, variants: variants}
+	return &key{Meaning: "One event.", keys: []*key{}, variants: variants}
 }
 
 // The words that stand in place of a quantity.

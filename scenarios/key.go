@@ -48,15 +48,15 @@ func choiceKey(name, meaning string, choices ...string) *key {
 }
 
 func mapKey(name, meaning string, keys ...*key) *key {
-	return &key{Constant: param.Constant{Name: name, Meaning: meaning}, keys: append([]*key{}, keys...)}
+	return &key{Name: name, Meaning: meaning, keys: append([]*key{}, keys...)}
 }
 
 func namedKey(name, meaning string, each *key) *key {
-	return &key{Constant: param.Constant{Name: name, Meaning: meaning}, each: each}
+	return &key{Name: name, Meaning: meaning, each: each}
 }
 
 func listKey(name, meaning string, item *key) *key {
-	return &key{Constant: param.Constant{Name: name, Meaning: meaning}, item: item}
+	return &key{Name: name, Meaning: meaning, item: item}
 }
 
 func keysOf(set *param.Set) []*key {

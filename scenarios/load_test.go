@@ -223,7 +223,7 @@ func TestSchemaDescribesEveryProtocolsKeys(t *testing.T) {
 	if err := json.Unmarshal(text, &schema); err != nil {
 		t.Fatal(err)
 	}
-	for _, name := range strings.Split("$defs.toy.properties.params.anyOf.properties.tick.default", ".") {
+	for name := range strings.SplitSeq("$defs.toy.properties.params.anyOf.properties.tick.default", ".") {
 		if schema = schema.(map[string]any)[name]; name == "anyOf" {
 			schema = schema.([]any)[0]
 		}

@@ -49,7 +49,7 @@ func (r *reader) readGroup(f *field, g *Group) {
 	g.Keys = f.values(protocol.GroupKeys)
 	g.Up, g.Down = r.readBandwidth(f.child("up")), r.readBandwidth(f.child("down"))
 	g.Loss = r.readLoss(f.child("loss"))
-	g.Latency = rangeOf[time.Duration](f.child("latency"))
+	g.Latency = f.child("latency").rangeOf[time.Duration]()
 	g.Start = r.readStart(f.child("start"))
 	g.Skew = r.readSkew(f.child("skew"))
 	g.Regions = r.readRegions(f.child("regions"))
@@ -67,7 +67,7 @@ func (r *reader) readGroup(f *field, g *Group) {
 }
 
 func (r *reader) readStart(f *field) Range[time.Duration] {
-	start := rangeOf[time.Duration](f)
+	start := f.rangeOf[time.Duration]()
 	r.checkInRun(f, start.Low)
 	if start.High > r.End() {
 		f.warnf("some nodes may never start, because the run ends at %s", timeText(r.End()))
@@ -76,7 +76,7 @@ func (r *reader) readStart(f *field) Range[time.Duration] {
 }
 
 func (r *reader) readSkew(f *field) Range[time.Duration] {
-	skew := rangeOf[time.Duration](f)
+	skew := f.rangeOf[time.Duration]()
 	if skew != (Range[time.Duration]{}) && !r.origin.protocol.ReadsWallClock {
 		f.errorf("does nothing, because %s never reads a node's wall clock; remove it", r.Protocol)
 	}

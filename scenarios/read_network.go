@@ -50,7 +50,7 @@ func readRedial(f *field, protocolWait time.Duration) Range[time.Duration] {
 	case f.word() == neverWord:
 		return Range[time.Duration]{Forever, Forever}
 	}
-	return rangeOf[time.Duration](f)
+	return f.rangeOf[time.Duration]()
 }
 
 func topologyFormat(file string) dataFormat {
@@ -104,7 +104,7 @@ func (r *reader) readLatency(f *field) {
 			r.setRegions(set.places.Names)
 		}
 	default:
-		*latency = Latency{Kind: Drawn, Range: rangeOf[time.Duration](f)}
+		*latency = Latency{Kind: Drawn, Range: f.rangeOf[time.Duration]()}
 	}
 }
 
@@ -131,7 +131,7 @@ func (r *reader) readLinks(f *field) {
 		link := Link{
 			From:    r.readLinkEnd(item.child("from")),
 			To:      r.readLinkEnd(item.child("to")),
-			Latency: rangeOf[time.Duration](item.child("latency")),
+			Latency: item.child("latency").rangeOf[time.Duration](),
 			Loss:    r.readLoss(item.child("loss")),
 			OneWay:  item.child("one_way").isOn(),
 		}

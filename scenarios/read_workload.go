@@ -61,7 +61,7 @@ func readSize(f *field) Size {
 	if name := f.word(); name != "" {
 		return Size{Name: name}
 	}
-	return Size{Range: rangeOf[param.Bytes](f)}
+	return Size{Range: f.rangeOf[param.Bytes]()}
 }
 
 // readPeriod reads when a source publishes, and how its items are spaced.

@@ -7,7 +7,6 @@ import (
 	"github.com/hearsay-sim/hearsay/protocol/param"
 	"github.com/hearsay-sim/hearsay/scenarios"
 	"github.com/hearsay-sim/hearsay/sim/link"
-	"github.com/hearsay-sim/hearsay/sim/rng"
 	"github.com/hearsay-sim/hearsay/sim/topology"
 )
 
@@ -74,7 +73,7 @@ func (w *World) OpenAtStart() []bool {
 	}
 	// Slots go to diallers at random, not to the low-numbered.
 	random, taken := w.Random("inbound slots"), map[topology.ID]int{}
-	rng.Shuffle(&random, contested)
+	random.Shuffle(contested)
 	for _, i := range contested {
 		listener := links[i].Listener
 		taken[listener]++

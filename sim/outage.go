@@ -53,7 +53,7 @@ func (w *World) addOutage(n NodeID, o outage) {
 func (w *World) drawChurn(n NodeID, e *scenarios.Event, random rng.Stream) {
 	stop := min(e.Until(), w.Scenario.End()+1)
 	after := func(t, mean time.Duration) time.Duration {
-		return t + min(max(rng.Exponential(&random, mean), 1), stop-t)
+		return t + min(max(random.Exponential(mean), 1), stop-t)
 	}
 	for down := after(max(e.At, w.Graph.Nodes[n].Start), e.Uptime); down < stop; {
 		up := after(down, e.Downtime)

@@ -83,7 +83,7 @@ func (w *World) scriptItems(add func(NodeID, cue)) {
 		}
 		spread := w.Scenario.Sources[item.Source].Spread
 		for _, n := range item.Holders {
-			at := item.At + rng.Between(&spreads[item.Source], 0, spread)
+			at := item.At + spreads[item.Source].Between(0, spread)
 			add(n, cue{at, cuePublish, uint32(i)})
 		}
 	}

@@ -51,7 +51,7 @@ func (w *World) drawSource(index int) {
 		case s.Kind == scenarios.Replay:
 			item.Size = s.Replay[serial].Size
 		case s.Size.Name == "":
-			item.Size = rng.Between(&sizes, s.Size.Low, s.Size.High)
+			item.Size = sizes.Between(s.Size.Low, s.Size.High)
 		}
 		if !s.ToAll && !item.Preload {
 			item.Holders = w.Only(w.PickUp(from, at, origins.Fork(uint64(serial))))
@@ -113,7 +113,7 @@ func arrivals(s *scenarios.Source, random rng.Stream) iter.Seq[time.Duration] {
 		if s.Even {
 			return oneItem
 		}
-		return rng.Exponential(&random, oneItem)
+		return random.Exponential(oneItem)
 	}
 	return func(yield func(time.Duration) bool) {
 		var due int64

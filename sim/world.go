@@ -170,7 +170,7 @@ func (w *World) shuffleKeys(seed uint64) {
 		w.keyOf[i] = protocol.Key(i)
 	}
 	random := rng.New(seed, "keys")
-	rng.Shuffle(&random, w.keyOf)
+	random.Shuffle(w.keyOf)
 }
 
 // resolve draws the nodes of a target.

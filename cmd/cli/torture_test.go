@@ -27,7 +27,7 @@ func TestTheCommandThatTorturePrintsFailsInTheSameWay(t *testing.T) {
 		t.Errorf("the replay said %q, want %q", again, complaint)
 	}
 
-	saved := replay[strings.LastIndex(replay, " ")+1:]
+	_, saved, _ := strings.CutLast(replay, " ")
 	if err := os.WriteFile(saved, []byte("edited"), 0o600); err != nil {
 		t.Fatal(err)
 	}

@@ -47,7 +47,7 @@ func (q *Queue[T]) Drop(n int) {
 // Prefetch lists the first item, or where it would go.
 func (q *Queue[T]) Prefetch(l *protocol.Lines) {
 	if room := q.Buffer[:cap(q.Buffer)]; q.head < len(room) {
-		protocol.Want(l, &room[q.head])
+		l.Want(&room[q.head])
 	}
 }
 

@@ -52,7 +52,7 @@ func (n *Node) Prefetch(_ protocol.Peer, message protocol.Message, d protocol.De
 		return protocol.ReachesNobody
 	}
 	if d == protocol.DepthNode {
-		protocol.Want(l, &n.seen[key/64])
+		l.Want(&n.seen[key/64])
 	} else if n.seen[key/64]>>(key%64)&1 != 0 {
 		return protocol.ReachesNobody
 	}

@@ -28,7 +28,7 @@ var everything = &wire.Affinity{Filter: affinity.MatchAll()}
 
 // NewClient starts a client that wants every statement until it subscribes.
 func NewClient(h protocol.Host, c *Config) *Client {
-	return &Client{interest: interest{host: h, config: c, filter: everything}}
+	return &Client{host: h, config: c, filter: everything}
 }
 
 // Configure replaces the constants.

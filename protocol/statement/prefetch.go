@@ -11,20 +11,20 @@ import (
 func (n *Node) Prefetch(id protocol.Peer, m protocol.Message, d protocol.Depth, l *protocol.Lines) protocol.Reach {
 	switch {
 	case d == protocol.DepthNode:
-		protocol.Want(l, &n.wall)
-		protocol.Want(l, &n.peers)
-		protocol.Want(l, &n.contacts)
-		protocol.Want(l, &n.ledger.cells)
-		protocol.Want(l, &n.outstanding)
-		protocol.Want(l, &n.pause)
+		l.Want(&n.wall)
+		l.Want(&n.peers)
+		l.Want(&n.contacts)
+		l.Want(&n.ledger.cells)
+		l.Want(&n.outstanding)
+		l.Want(&n.pause)
 		prefetchBatch(m, l)
 	case int(id) >= len(n.peers):
 	case d == protocol.DepthPeer:
-		protocol.Want(l, &n.peers[id])
+		l.Want(&n.peers[id])
 	default:
 		if p := n.peers[id]; p != nil {
-			protocol.Want(l, &p.sender)
-			protocol.Want(l, &p.limiter)
+			l.Want(&p.sender)
+			l.Want(&p.limiter)
 		}
 	}
 	return protocol.ReachesPeer
@@ -35,18 +35,18 @@ func (c *Client) Prefetch(_ protocol.Peer, m protocol.Message, d protocol.Depth,
 	const keysPerLine = 16
 	switch d {
 	case protocol.DepthNode:
-		protocol.Want(l, &c.topics)
-		protocol.Want(l, &c.seen)
+		l.Want(&c.topics)
+		l.Want(&c.seen)
 		prefetchBatch(m, l)
 	case protocol.DepthPeer:
 		for i := 0; i < min(len(c.topics), 8); i += 2 {
-			protocol.Want(l, &c.topics[i])
+			l.Want(&c.topics[i])
 		}
 		for i := len(c.seen) - 1; i >= max(0, len(c.seen)-4*keysPerLine); i -= keysPerLine {
-			protocol.Want(l, &c.seen[i])
+			l.Want(&c.seen[i])
 		}
 		if b, ok := m.(*wire.Batch); ok && len(b.Statements) > 0 {
-			protocol.Want(l, b.Statements[0])
+			l.Want(b.Statements[0])
 		}
 	case protocol.DepthItem:
 	}
@@ -58,7 +58,7 @@ func prefetchBatch(m protocol.Message, l *protocol.Lines) {
 	const pointersPerLine, lines = 8, 8
 	if b, ok := m.(*wire.Batch); ok {
 		for i := 0; i < min(len(b.Statements), lines*pointersPerLine); i += pointersPerLine {
-			protocol.Want(l, &b.Statements[i])
+			l.Want(&b.Statements[i])
 		}
 	}
 }

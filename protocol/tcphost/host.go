@@ -69,7 +69,7 @@ func Listen(c Config) (*Host, error) {
 	h := &Host{
 		Monitor: c.Monitor, config: c, listener: listener, keys: protocol.NewInterner(), epoch: time.Now(),
 		events: make(chan func()), messages: make(chan func()), finished: make(chan func()),
-		work: newWorkQueue(), directory: directory{named: map[string]*peer{}},
+		work: newWorkQueue(), named: map[string]*peer{},
 	}
 	h.stopping, h.stop = context.WithCancel(context.Background())
 	h.sockets, h.closeSockets = context.WithCancel(context.Background())

@@ -30,9 +30,9 @@ func (n *Node) Prefetch(p protocol.Peer, m protocol.Message, d protocol.Depth, l
 func (n *Node) prefetchOutbound(p protocol.Peer, d protocol.Depth, l *protocol.Lines) {
 	switch d {
 	case protocol.DepthNode:
-		protocol.Want(l, &n.outbound[p])
-		protocol.Want(l, &n.blocked)
-		protocol.Want(l, &n.pool)
+		l.Want(&n.outbound[p])
+		l.Want(&n.blocked)
+		l.Want(&n.pool)
 	case protocol.DepthPeer:
 		n.outbound[p].prefetch(l)
 	case protocol.DepthItem:
@@ -41,8 +41,8 @@ func (n *Node) prefetchOutbound(p protocol.Peer, d protocol.Depth, l *protocol.L
 
 func (o *outbound) prefetch(l *protocol.Lines) {
 	if o != nil {
-		protocol.Want(l, o)
-		protocol.Want(l, &o.room[1])
+		l.Want(o)
+		l.Want(&o.room[1])
 	}
 }
 
@@ -56,24 +56,24 @@ func (n *Node) prefetchBlocked(d protocol.Depth, l *protocol.Lines) {
 
 func (n *Node) prefetchInbound(p protocol.Peer, d protocol.Depth, l *protocol.Lines) {
 	if d == protocol.DepthNode {
-		protocol.Want(l, &n.inbound[p])
-		protocol.Want(l, &n.table)
-		protocol.Want(l, &n.windows)
+		l.Want(&n.inbound[p])
+		l.Want(&n.table)
+		l.Want(&n.windows)
 		return
 	}
 	in := n.inbound[p]
 	switch {
 	case in == nil:
 	case d == protocol.DepthPeer:
-		protocol.Want(l, in)
-		protocol.Want(l, &in.stored)
+		l.Want(in)
+		l.Want(&in.stored)
 		if len(n.windows.peers) > 0 {
-			protocol.Want(l, &n.windows.peers[0])
+			l.Want(&n.windows.peers[0])
 		}
 	default:
 		if v, ok := in.strategy.(*v2); ok && v != nil { // or Go would check it by reading
-			protocol.Want(l, &v.room)
-			protocol.Want(l, &v.ties)
+			l.Want(&v.room)
+			l.Want(&v.ties)
 		}
 	}
 }
@@ -83,8 +83,8 @@ func (n *Node) prefetchRecord(id wire.ID, d protocol.Depth, l *protocol.Lines) {
 		return
 	}
 	if slot := &n.table.index[n.table.home(n.keys.Key(id.ID))]; d == protocol.DepthPeer {
-		protocol.Want(l, slot)
+		l.Want(slot)
 	} else if *slot != nil {
-		protocol.Want(l, *slot)
+		l.Want(*slot)
 	}
 }

@@ -40,10 +40,10 @@ func BenchmarkFlood(b *testing.B) {
 	for a := range floodNodes {
 		access = append(access, link.Access{Up: 100 * mbit, Down: 100 * mbit})
 		for band := range 8 { // offsets from separate bands never repeat a wire
-			latency, offset := rng.Between(&r, 10*ms, 150*ms), 1+600*band+r.Intn(600)
+			latency, offset := r.Between(10*ms, 150*ms), 1+600*band+r.Intn(600)
 			wires = append(wires, link.Wire{
 				A: link.NodeID(a), B: link.NodeID((a + offset) % floodNodes),
-				Path: link.Path{Out: latency, Back: latency, Loss: 1e7}, Open: true,
+				Out: latency, Back: latency, Loss: 1e7, Open: true,
 			})
 		}
 	}

@@ -51,7 +51,7 @@ func (p *Port) follow(now Time, peer Peer, msg protocol.Message) protocol.Messag
 		return msg
 	}
 	return &journey{
-		Journey:       Journey{From: p.id, To: to, Message: msg, Sent: now},
+		From: p.id, To: to, Message: msg, Sent: now,
 		stalledBefore: p.timeStalled(peer, now),
 	}
 }

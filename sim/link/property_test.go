@@ -42,7 +42,7 @@ func drawPlan(t *rapid.T, churn bool) *plan {
 	for a := range link.NodeID(nodes) {
 		p.access = append(p.access, link.Access{Up: oneOf[link.Rate](&r, mbit, 7*mbit, 100*mbit), Down: oneOf[link.Rate](&r, mbit, 100*mbit)})
 		for b := range a {
-			path := link.Path{Out: rng.Between(&r, 2*ms, 80*ms), Back: rng.Between(&r, 2*ms, 80*ms), Loss: loss}
+			path := link.Path{Out: r.Between(2*ms, 80*ms), Back: r.Between(2*ms, 80*ms), Loss: loss}
 			p.wires = append(p.wires, link.Wire{A: a, B: b, Path: path, Open: !churn || r.Intn(2) == 0})
 		}
 		p.at(busyFor, a, resume)
@@ -53,15 +53,15 @@ func drawPlan(t *rapid.T, churn bool) *plan {
 	}
 	for range rapid.IntRange(1, 200).Draw(t, "actions") {
 		// Round times make simultaneous events likely.
-		at := rng.Between(&r, 0, busyFor-1).Truncate(oneOf(&r, 1, 50*ms))
+		at := r.Between(0, busyFor-1).Truncate(oneOf(&r, 1, 50*ms))
 		p.at(at, link.NodeID(r.Intn(nodes)), randomAction(&r, link.Peer(r.Intn(nodes-1)), churn))
 	}
 	return p
 }
 
 func randomFault(r *rng.Stream, nodes int) link.Fault {
-	f := link.Fault{From: rng.Between(r, 0, busyFor/2), Nodes: []link.NodeID{link.NodeID(r.Intn(nodes))}}
-	f.Until = f.From + rng.Between(r, 0, busyFor/2)
+	f := link.Fault{From: r.Between(0, busyFor/2), Nodes: []link.NodeID{link.NodeID(r.Intn(nodes))}}
+	f.Until = f.From + r.Between(0, busyFor/2)
 	if f.Cut = r.Intn(2) == 0; f.Cut {
 		f.OneWay = r.Intn(2) == 0
 		return f
@@ -229,8 +229,8 @@ func TestABusyHubWithFaultsIsTheSameOnManyWorkers(t *testing.T) {
 			p.at(0, p.wires[i].B, writeMany(20, 100))
 			p.faults = append(p.faults, randomFault(&r, leaves))
 			for range 4 {
-				p.at(rng.Between(&r, 0, 100*ms), p.wires[i].B, randomAction(&r, 0, true))
-				p.at(rng.Between(&r, 0, 100*ms), 0, func(n *node) { n.write(link.Peer(i), 2000) })
+				p.at(r.Between(0, 100*ms), p.wires[i].B, randomAction(&r, 0, true))
+				p.at(r.Between(0, 100*ms), 0, func(n *node) { n.write(link.Peer(i), 2000) })
 			}
 		}
 		p.faults = p.faults[:20]

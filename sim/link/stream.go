@@ -3,7 +3,6 @@ package link
 import (
 	"github.com/hearsay-sim/hearsay/protocol"
 	"github.com/hearsay-sim/hearsay/protocol/fifo"
-	"github.com/hearsay-sim/hearsay/sim/rng"
 )
 
 // stream is the state of a connection that has left the common case, in which
@@ -52,7 +51,7 @@ func (p *Port) stream(peer Peer) *stream {
 	if !p.hasStream(peer) {
 		p.streams = append(p.streams, make([]*stream, len(p.conns)-len(p.streams))...)
 		p.hasStreams = true
-		p.streams[peer] = &stream{incarnation: incarnation{wakeAt: forever}}
+		p.streams[peer] = &stream{wakeAt: forever}
 	}
 	return p.streams[peer]
 }
@@ -90,7 +89,7 @@ func (s *stream) dequeue(c *conn, limit int) (msg protocol.Message, bytes int, l
 // to arrive. Jitter and faults only delay it, and never reorder a stream (L10).
 func (p *Port) arrival(peer Peer, leaves, span, delay Time) Time {
 	if jitter := p.net.config.Jitter; jitter > 0 {
-		delay += rng.Between(&p.random, 0, jitter)
+		delay += p.random.Between(0, jitter)
 	}
 	c := &p.conns[peer]
 	at := leaves + c.latency + delay

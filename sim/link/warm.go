@@ -34,27 +34,27 @@ func needsStream(ev *engine.Event) bool {
 
 // Uplink lists what any write touches, and where the connections are.
 func (w *Warmer) Uplink(p *Port) {
-	protocol.Want(&w.Lines, &p.conns)
-	protocol.Want(&w.Lines, &p.senders)
-	protocol.Want(&w.Lines, &p.streams)
+	w.Want(&p.conns)
+	w.Want(&p.senders)
+	w.Want(&p.streams)
 }
 
 // Peer lists a connection.
 func (w *Warmer) Peer(p *Port, peer Peer) {
 	if int(peer) < len(p.senders) {
-		protocol.Want(&w.Lines, &p.conns[peer])
-		protocol.Want(&w.Lines, &p.senders[peer])
+		w.Want(&p.conns[peer])
+		w.Want(&p.senders[peer])
 	}
 }
 
 // Peers lists all the connections.
 func (w *Warmer) Peers(p *Port) {
 	for i := 0; i < len(p.conns); i += 2 {
-		protocol.Want(&w.Lines, &p.conns[i])
+		w.Want(&p.conns[i])
 	}
 	for i := range p.senders {
-		protocol.Want(&w.Lines, &p.senders[i])
-		protocol.Want(&w.Lines, &p.senders[i].flights[2])
+		w.Want(&p.senders[i])
+		w.Want(&p.senders[i].flights[2])
 	}
 }
 
@@ -77,16 +77,16 @@ func (w *Warmer) Streams(p *Port) {
 // LoadStreams loads what is listed, and the streams noted with their queues.
 func (w *Warmer) LoadStreams() {
 	for _, slot := range w.streams {
-		protocol.Want(&w.Lines, slot)
+		w.Want(slot)
 	}
 	w.Load()
 	for _, slot := range w.streams {
 		if s := *slot; s != nil {
-			protocol.Want(&w.Lines, s)
-			protocol.Want(&w.Lines, &s.credit)
-			protocol.Want(&w.Lines, &s.cutAtPiece)
-			protocol.Want(&w.Lines, &s.partial)
-			protocol.Want(&w.Lines, &s.pacedBytes)
+			w.Want(s)
+			w.Want(&s.credit)
+			w.Want(&s.cutAtPiece)
+			w.Want(&s.partial)
+			w.Want(&s.pacedBytes)
 		}
 	}
 	w.Load()

@@ -144,7 +144,7 @@ func star(transport link.Transport, leaves int) *plan {
 	for i := range link.NodeID(leaves + 1) {
 		p.access = append(p.access, link.Access{Up: 100 * mbit, Down: 100 * mbit})
 		if i > 0 {
-			p.wires = append(p.wires, link.Wire{B: i, Path: link.Path{Out: 10 * ms, Back: 10 * ms}, Open: true})
+			p.wires = append(p.wires, link.Wire{B: i, Out: 10 * ms, Back: 10 * ms, Open: true})
 		}
 	}
 	return p

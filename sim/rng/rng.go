@@ -50,7 +50,7 @@ func (s *Stream) Below(n uint64) uint64 {
 func (s *Stream) Intn(n int) int { return int(s.Below(uint64(n))) }
 
 // Between returns a number from low to high, both included.
-func Between[T ~int | ~int64](s *Stream, low, high T) T {
+func (s *Stream) Between[T ~int | ~int64](low, high T) T {
 	return low + T(s.Below(uint64(high-low)+1))
 }
 
@@ -58,7 +58,7 @@ func Between[T ~int | ~int64](s *Stream, low, high T) T {
 func (s *Stream) Chance(billionths int64) bool { return int64(s.Below(1e9)) < billionths }
 
 // Shuffle puts items in a uniformly random order.
-func Shuffle[T any](s *Stream, items []T) {
+func (s *Stream) Shuffle[T any](items []T) {
 	for i := len(items) - 1; i > 0; i-- {
 		j := s.Intn(i + 1)
 		items[i], items[j] = items[j], items[i]

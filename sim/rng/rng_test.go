@@ -41,8 +41,8 @@ func TestSamplersHaveTheirMeans(t *testing.T) {
 		want float64
 		draw func() int64
 	}{
-		{"exponential", 5e7, func() int64 { return Exponential(&s, int64(5e7)) }},
-		{"between", 15, func() int64 { return Between[int64](&s, 10, 20) }},
+		{"exponential", 5e7, func() int64 { return s.Exponential(int64(5e7)) }},
+		{"between", 15, func() int64 { return s.Between[int64](10, 20) }},
 	} {
 		const n = 200_000
 		var sum float64
@@ -57,7 +57,7 @@ func TestSamplersHaveTheirMeans(t *testing.T) {
 
 func TestShuffleKeepsEveryItem(t *testing.T) {
 	s, items := New(1, "shuffle"), []int{0, 1, 2, 3, 4, 5, 6, 7}
-	Shuffle(&s, items)
+	s.Shuffle(items)
 	if slices.IsSorted(items) {
 		t.Error("nothing moved")
 	}

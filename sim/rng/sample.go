@@ -23,7 +23,7 @@ func negLog2(x uint64) uint64 {
 }
 
 // Exponential returns a waiting time with the given mean, at most MaxInt64.
-func Exponential[T ~int64](s *Stream, mean T) T {
+func (s *Stream) Exponential[T ~int64](mean T) T {
 	const ln2 = 0xb17217f7d1cf79ab // times 2⁶⁴
 	unit, _ := bits.Mul64(negLog2(s.Uint64()|1), ln2)
 	high, low := bits.Mul64(unit, uint64(mean))

@@ -146,17 +146,17 @@ func (p *Probe) IsUp() bool { return p.up }
 
 // WantRest lists the part of the probe that only some reports touch.
 func (p *Probe) WantRest(l *protocol.Lines) {
-	protocol.Want(l, &p.wants)
-	protocol.Want(l, &p.levels)
+	l.Want(&p.wants)
+	l.Want(&p.levels)
 }
 
 // WantDeliveries lists the bits around the last delivery, where the next is likely.
 func (p *Probe) WantDeliveries(l *protocol.Lines) {
 	if int(p.lastWord) < len(p.received) {
-		protocol.Want(l, &p.received[p.lastWord])
+		l.Want(&p.received[p.lastWord])
 	}
 	if last := len(p.wants) - 1; last >= 0 {
-		protocol.Want(l, &p.wants[0])
-		protocol.Want(l, &p.wants[last])
+		l.Want(&p.wants[0])
+		l.Want(&p.wants[last])
 	}
 }

@@ -30,7 +30,7 @@ func Catalogue(m *param.Metrics) []param.Metric {
 type table []figure
 
 func (t *table) add(name string, u param.Unit, w param.Worse, meaning string, read reading) {
-	*t = append(*t, figure{Metric: param.Metric{Name: name, Unit: u, Worse: w, Meaning: meaning}, read: read})
+	*t = append(*t, figure{Name: name, Unit: u, Worse: w, Meaning: meaning, read: read})
 }
 
 func (t *table) addSeries(name string, u param.Unit, w param.Worse, meaning string, read reading) {

@@ -77,7 +77,7 @@ func TestBaselinesAreRecordedComparedAndMissed(t *testing.T) {
 	if want := []Edit{{"network.latency", "10ms..60ms", "20ms..120ms"}}; got.Passed || !slices.Equal(got.Cases[0].Edits, want) {
 		t.Errorf("edited: %+v", got.Cases[0])
 	}
-	if got := check(t, lab, GateSpec{Dir: "base", Criteria: Criteria{Metrics: []string{"latency.p50[far]"}}}, s); got.Passed {
+	if got := check(t, lab, GateSpec{Dir: "base", Metrics: []string{"latency.p50[far]"}}, s); got.Passed {
 		t.Error("a metric that the baseline lacks passed")
 	}
 	if err := os.WriteFile(filepath.Join("base", "gone.json"), bytes.Replace(recorded, []byte("test.yaml"), []byte("gone.yaml"), 1), 0o666); err != nil {

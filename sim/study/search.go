@@ -60,7 +60,7 @@ func (s *search) spread(n int) [][]float64 {
 		for i := range levels {
 			levels[i] = float64(i) / float64(n-1)
 		}
-		rng.Shuffle(&s.random, levels)
+		s.random.Shuffle(levels)
 		for i, t := range levels {
 			places[i] = append(places[i], t)
 		}

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"maps"
 	"reflect"
 	"sync/atomic"
 	"testing"
@@ -92,9 +93,7 @@ func formula(f func(k knobs, noise float64) stats.Figures) *Lab {
 		k := param.Bind[knobs](s.Params)
 		random := rng.New(s.Seed, fmt.Sprint(k.Period, k.Batch, k.Logic))
 		r := &sim.Result{Seed: s.Seed, Metrics: stats.Figures{"delivery.ratio": 1, "delivery.count": 1000}}
-		for name, figure := range f(k, float64(random.Intn(2001)-1000)/1000) {
-			r.Metrics[name] = figure
-		}
+		maps.Copy(r.Metrics, f(k, float64(random.Intn(2001)-1000)/1000))
 		for _, e := range s.Expect {
 			r.Checks = append(r.Checks, sim.Check{Expect: e.Text, Value: r.Metrics[e.Metric], Passed: e.Holds(float64(r.Metrics[e.Metric]))})
 		}

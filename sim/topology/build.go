@@ -165,5 +165,5 @@ func draw(stream rng.Stream, entity uint64, r scenarios.Range[time.Duration]) ti
 		return r.Low
 	}
 	stream = stream.Fork(entity)
-	return rng.Between(&stream, r.Low, r.High)
+	return stream.Between(r.Low, r.High)
 }

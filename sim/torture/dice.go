@@ -17,16 +17,16 @@ type dice struct {
 
 func (d *dice) chance(percent int) bool { return d.random.Intn(100) < percent }
 
-func (d *dice) between(low, high int) int { return rng.Between(&d.random, low, high) }
+func (d *dice) between(low, high int) int { return d.random.Between(low, high) }
 
-func pick[T any](d *dice, from ...T) T { return from[d.random.Intn(len(from))] }
+func (d *dice) pick[T any](from ...T) T { return from[d.random.Intn(len(from))] }
 
 // spread draws from low to high, giving each order of magnitude the same chance.
 // It keeps to two digits, which read well and make simultaneous events common.
 func (d *dice) spread(low, high int64) int64 {
 	length := d.between(bits.Len64(uint64(low)), bits.Len64(uint64(high)))
 	least := int64(uint64(1) << length >> 1)
-	v, scale := rng.Between(&d.random, max(low, least), min(high, max(0, least-1+least))), int64(1)
+	v, scale := d.random.Between(max(low, least), min(high, max(0, least-1+least))), int64(1)
 	for v/scale >= 100 {
 		scale *= 10
 	}
@@ -41,7 +41,7 @@ func (d *dice) within(s span) param.Value {
 		const steps = 1000
 		v.Float = min(s.high.Float, v.Float+float64((s.high.Float-v.Float)*float64(d.spread(0, steps)))/steps)
 	case v.Int < 0:
-		v.Int = rng.Between(&d.random, v.Int, s.high.Int)
+		v.Int = d.random.Between(v.Int, s.high.Int)
 	default:
 		v.Int = d.spread(v.Int, s.high.Int)
 	}
@@ -50,13 +50,13 @@ func (d *dice) within(s span) param.Value {
 
 // quantity draws from a list of values and ranges.
 func (d *dice) quantity(u param.Unit, list string) string {
-	return d.within(pick(d, parseSpans(param.NewConstant(list, u, "", "", ""), list)...)).String()
+	return d.within(d.pick(parseSpans(param.NewConstant(list, u, "", "", ""), list)...)).String()
 }
 
 // time draws a multiple of a tenth of a second.
 func (d *dice) time(low, high time.Duration) time.Duration {
 	const step = 100 * time.Millisecond
-	return rng.Between(&d.random, low/step, high/step) * step
+	return d.random.Between(low/step, high/step) * step
 }
 
 // smallAmounts are drawn where the default, being none, 0 or unlimited, gives no scale.
@@ -91,11 +91,11 @@ func around(c param.Constant) span {
 func (d *dice) value(name string, c param.Constant) string {
 	switch list, narrowed := d.Values[name]; {
 	case narrowed:
-		return d.within(pick(d, parseSpans(c, list)...)).String()
+		return d.within(d.pick(parseSpans(c, list)...)).String()
 	case c.Unit == param.UnitSwitch:
-		return pick(d, "true", "false")
+		return d.pick("true", "false")
 	case c.Unit == param.UnitChoice:
-		return pick(d, c.Choices...)
+		return d.pick(c.Choices...)
 	}
 	return d.within(around(c)).String()
 }
@@ -122,7 +122,7 @@ func (d *dice) overrides(allowed func(name string) bool) draft {
 	constants := slices.DeleteFunc(slices.Clone(d.declared.Constants().Constants()), func(c param.Constant) bool {
 		return !allowed(c.Name) || !d.isFree(c.Name, c)
 	})
-	rng.Shuffle(&d.random, constants)
+	d.random.Shuffle(constants)
 	params := newMap().inline()
 	for _, c := range constants[:min(len(constants), d.between(1, 4))] {
 		params.set(c.Name, d.value(c.Name, c))

@@ -59,7 +59,7 @@ func (g *generator) scenario(seed uint64) draft {
 	for i := range g.between(1, 3) {
 		workload.put("w"+strconv.Itoa(i), g.source())
 	}
-	for range pick(&g.dice, 0, 1, 1, 2, 3, 5) {
+	for range g.pick(0, 1, 1, 2, 3, 5) {
 		events.add(g.event())
 	}
 	if g.chance(2) {
@@ -76,16 +76,16 @@ func (g *generator) scenario(seed uint64) draft {
 func (g *generator) params() draft {
 	var together []string
 	if g.tight && len(g.Together) > 0 {
-		together = pick(&g.dice, g.Together...)
+		together = g.pick(g.Together...)
 	}
-	return g.settings(newMap(), "", g.declared.Constants(), pick(&g.dice, 0, 10, 25, 50), together...)
+	return g.settings(newMap(), "", g.declared.Constants(), g.pick(0, 10, 25, 50), together...)
 }
 
 // crowd gives the first group's nodes more peers than a word has bits.
 func (g *generator) crowd() draft {
 	d := newMap().set("count", strconv.Itoa(g.between(65, 70))).put("dial", newMap().inline().set(g.groups[0].name, "all"))
 	if roles := g.declared.Roles; len(roles) > 0 {
-		d.set("role", pick(&g.dice, roles...))
+		d.set("role", g.pick(roles...))
 	}
 	return d
 }
@@ -108,14 +108,14 @@ func (g *generator) whenTight(percent int) int {
 }
 
 func (g *generator) network() draft {
-	transport := pick(&g.dice, scenarios.Cubic, scenarios.Cubic, scenarios.BBR, scenarios.Ideal)
+	transport := g.pick(scenarios.Cubic, scenarios.Cubic, scenarios.BBR, scenarios.Ideal)
 	d := newMap().inline().set("transport", string(transport))
-	d.set("latency", pick(&g.dice, "geo", "50us", "1ms", "10ms", "100ms", "300ms", "1ms..20ms", "10ms..150ms"))
+	d.set("latency", g.pick("geo", "50us", "1ms", "10ms", "100ms", "300ms", "1ms..20ms", "10ms..150ms"))
 	g.maybe(30, d, "jitter", param.UnitDuration, "100us..100ms")
 	g.maybe(50, d, "timeout", param.UnitDuration, "2s..30s")
 	g.maybe(g.whenTight(20), d, "buffer", param.UnitBytes, "1KiB..16KiB")
 	if g.chance(30) {
-		d.set("redial", pick(&g.dice, "100ms..2s", "500ms", "2s..16s", "never"))
+		d.set("redial", g.pick("100ms..2s", "500ms", "2s..16s", "never"))
 	}
 	if g.lossy = transport != scenarios.Ideal; g.lossy {
 		g.maybe(40, d, "loss", param.UnitRatio, "0.1%..5%")
@@ -134,7 +134,7 @@ func (g *generator) group(i int) draft {
 	own := g.groups[i]
 	d := newMap().set("count", strconv.Itoa(own.count))
 	if roles := g.declared.Roles; i > 0 && len(roles) > 0 {
-		d.set("role", pick(&g.dice, roles...))
+		d.set("role", g.pick(roles...))
 	}
 	if i > 0 && len(g.declared.Behaviours) > 0 && g.chance(35) {
 		d.put("behaviour", g.behaviour())
@@ -161,7 +161,7 @@ func (g *generator) group(i int) draft {
 }
 
 func (g *generator) behaviour() draft {
-	b := pick(&g.dice, g.declared.Behaviours...)
+	b := g.pick(g.declared.Behaviours...)
 	if settings := g.settings(newMap(), b.Name+".", b.Settings, 70); len(settings.Content) > 0 {
 		return newMap().inline().put(b.Name, settings)
 	}
@@ -174,11 +174,11 @@ func (g *generator) connect(d draft, i int) {
 	case own.count > 2 && g.chance(30):
 		dial.set(own.name, "1")
 	case own.count > 1 && (i == 0 || g.chance(40)):
-		d.set("shape", string(pick(&g.dice, scenarios.Mesh, scenarios.Line, scenarios.Ring, scenarios.Star)))
+		d.set("shape", string(g.pick(scenarios.Mesh, scenarios.Line, scenarios.Ring, scenarios.Star)))
 	}
 	for j, other := range g.groups {
 		if j == 0 && i > 0 || j != i && g.chance(25) {
-			dial.set(other.name, pick(&g.dice, "1", "1", "2", "all"))
+			dial.set(other.name, g.pick("1", "1", "2", "all"))
 		}
 	}
 	d.put("dial", dial)
@@ -187,7 +187,7 @@ func (g *generator) connect(d draft, i int) {
 func (g *generator) source() draft {
 	from := g.groups[0]
 	if g.chance(35) {
-		from = pick(&g.dice, g.groups...)
+		from = g.pick(g.groups...)
 	}
 	d := newMap().inline().set("from", from.name)
 	switch g.random.Intn(6) {
@@ -198,18 +198,18 @@ func (g *generator) source() draft {
 	case 3:
 		d.set("rate", g.quantity(param.UnitRate, "0.3/s..1/s")).set("to_all", "true").set("spread", text(g.time(0, time.Second)))
 	default:
-		d.set("rate", g.quantity(param.UnitRate, "0.5/s..2/s")).set("arrivals", pick(&g.dice, "poisson", "even"))
+		d.set("rate", g.quantity(param.UnitRate, "0.5/s..2/s")).set("arrivals", g.pick("poisson", "even"))
 	}
 	size := g.quantity(param.UnitBytes, g.Values["size"])
 	if sizes := g.declared.Sizes; len(sizes) > 0 && g.chance(25) {
-		size = pick(&g.dice, sizes...)
+		size = g.pick(sizes...)
 	}
 	return g.settings(d.set("size", size), "", g.declared.SourceKeys, 35)
 }
 
 func (g *generator) target() string {
-	of := pick(&g.dice, g.groups...)
-	return pick(&g.dice, of.name, "1 of "+of.name, "1 of "+of.name, "50% of "+of.name, "1 of all")
+	of := g.pick(g.groups...)
+	return g.pick(of.name, "1 of "+of.name, "1 of "+of.name, "50% of "+of.name, "1 of all")
 }
 
 // event draws a fault that ends, or a departure.
@@ -218,7 +218,7 @@ func (g *generator) event() draft {
 	for _, kind := range []scenarios.EventKind{scenarios.Partition, scenarios.Degrade, scenarios.Crash, scenarios.Churn, scenarios.Stall, scenarios.Change} {
 		kinds = append(kinds, scenarios.Variant{Name: string(kind)})
 	}
-	e := pick(&g.dice, append(kinds, g.declared.Events...)...)
+	e := g.pick(append(kinds, g.declared.Events...)...)
 	d := newMap().inline().set("at", text(g.time(0, g.duration)))
 	if g.chance(4) {
 		return d.set(string(scenarios.Leave), "1 of all")
@@ -235,7 +235,7 @@ func (g *generator) detail(d draft, kind scenarios.EventKind) {
 			d.set("one_way", "true")
 		}
 	case scenarios.Degrade:
-		d.set(pick(&g.dice, "up", "down"), g.quantity(param.UnitBitRate, "5kbit/s..1Mbit/s"))
+		d.set(g.pick("up", "down"), g.quantity(param.UnitBitRate, "5kbit/s..1Mbit/s"))
 		g.maybe(40, d, "latency", param.UnitDuration, "10ms..2s")
 		if g.lossy {
 			g.maybe(50, d, "loss", param.UnitRatio, "2%..100%")

@@ -24,7 +24,7 @@ type variation struct {
 // variationsOf draws from the seed, so that a scenario file is all that a replay needs.
 func variationsOf(seed uint64) []variation {
 	random := rng.New(seed, "torture variations")
-	workers, halvings := rng.Between(&random, 2, 4), rng.Between(&random, 1, 3)
+	workers, halvings := random.Between(2, 4), random.Between(1, 3)
 	return slices.DeleteFunc([]variation{
 		{"no invariants", 30, nil},
 		{fmt.Sprintf("%d workers", workers), 50, sim.TakeTurns(workers)},

@@ -98,7 +98,7 @@ func isFree(stream specmsg.StreamID) bool {
 func (c *Chain) reader(source specmsg.ParaID, stream specmsg.StreamID) *reader {
 	r := c.reading[remoteStream{source, stream}]
 	if r == nil {
-		r = &reader{Cursor: Cursor{Index: len(c.readers), Source: source, Stream: stream}}
+		r = &reader{Index: len(c.readers), Source: source, Stream: stream}
 		c.readers, c.reading[remoteStream{source, stream}] = append(c.readers, r), r
 		c.moved(r)
 	}

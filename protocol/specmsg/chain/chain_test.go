@@ -139,7 +139,7 @@ func TestPayloadAndRegisterVectors(t *testing.T) { // M34, M35
 		}
 	}
 	for _, v := range file.Register {
-		r := chain.Register{Version: v.Version, UpTo: v.UpTo, Grant: chain.Grant{MaxMessages: v.Messages, MaxBytes: v.Bytes, MaxMessageSize: v.Size}, Closed: v.Closed}
+		r := chain.Register{Version: v.Version, UpTo: v.UpTo, MaxMessages: v.Messages, MaxBytes: v.Bytes, MaxMessageSize: v.Size, Closed: v.Closed}
 		if back, err := chain.DecodeRegister(r.Encode()); hex.EncodeToString(r.Encode()) != v.Encoded || back != r || err != nil {
 			t.Errorf("the register encodes to %x, which decodes to %+v: %v", r.Encode(), back, err)
 		}

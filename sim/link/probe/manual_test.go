@@ -62,7 +62,7 @@ func scatter(t *testing.T, results map[family][]comparison) *plot.Plot {
 	colours := []color.RGBA{{0, 114, 178, 255}, {0, 0, 0, 255}, {0, 158, 115, 255}, {213, 94, 0, 255}, {204, 121, 167, 255}}
 	shapes := []draw.GlyphDrawer{draw.RingGlyph{}, draw.SquareGlyph{}, draw.TriangleGlyph{}, draw.CrossGlyph{}, draw.PlusGlyph{}}
 	for i, f := range families {
-		dots := &plotter.Scatter{GlyphStyle: draw.GlyphStyle{Color: colours[i], Shape: shapes[i], Radius: 3}}
+		dots := &plotter.Scatter{Color: colours[i], Shape: shapes[i], Radius: 3}
 		for _, c := range results[f] {
 			dots.XYs = append(dots.XYs, plotter.XY{X: c.linux.Mean, Y: c.model.Mean})
 		}

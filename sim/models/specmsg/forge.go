@@ -115,7 +115,7 @@ func (f *forger) alter(response specmsg.Response, what forgery) specmsg.Response
 func (f *forger) alterEvent(event *specmsg.EventResponse, what forgery) specmsg.Response {
 	switch items := &event.Inclusion.Items; {
 	case what == wrongVariant:
-		return &specmsg.MessagesResponse{Lift: specmsg.Lift{Trie: event.Trie}}
+		return &specmsg.MessagesResponse{Trie: event.Trie}
 	case what == malformed:
 		*items = append(*items, specmsg.Hash{})
 	case what == falsePayload && len(event.Payload) > 0:

@@ -112,7 +112,7 @@ func (l *layout) dealCollators() {
 		for nth := range min(chainsOf(s, i), g.Count) {
 			c := &parachain{index: len(l.chains), group: g, timing: param.Bind[timing](g.Params), actor: l.world.AddActor(i), written: map[specmsg.StreamID]*stream{}}
 			random := l.world.Random("slot phase "+g.Name, uint64(nth))
-			c.id, c.phase = specmsg.ParaID(firstParaID+c.index), rng.Between(&random, 0, c.BlockTime-1)
+			c.id, c.phase = specmsg.ParaID(firstParaID+c.index), random.Between(0, c.BlockTime-1)
 			l.chains, l.byGroup[i] = append(l.chains, c), append(l.byGroup[i], c)
 		}
 	}

@@ -12,7 +12,6 @@ import (
 	"github.com/hearsay-sim/hearsay/protocol/specmsg/collator"
 	"github.com/hearsay-sim/hearsay/scenarios"
 	"github.com/hearsay-sim/hearsay/sim"
-	"github.com/hearsay-sim/hearsay/sim/rng"
 	"github.com/hearsay-sim/hearsay/sim/topology"
 )
 
@@ -79,7 +78,7 @@ func (s *collatorSeat) peerLists() map[specmsg.ParaID][]protocol.Peer {
 	lists := map[specmsg.ParaID][]protocol.Peer{}
 	for _, source := range s.chain.sources {
 		servers, random := slices.Clone(source.collators), w.Random("peer list", uint64(self), uint64(source.index))
-		rng.Shuffle(&random, servers)
+		random.Shuffle(servers)
 		var first, rest []protocol.Peer
 		for _, n := range servers {
 			if s.chain.PeerList == "worst_first" && !w.Group(n).IsHonest() {

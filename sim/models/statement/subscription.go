@@ -53,7 +53,7 @@ func (s *subscriber) drawNode(n sim.NodeID, random rng.Stream) {
 	wants[0] = sim.Subscription{Topic: sim.Topic(s.spareTopic()), Until: protocol.Never} // G47
 	s.draws++                                                                            // so that nothing carries over from the last node
 	from, until := time.Duration(0), s.Resubscribe
-	if phase := rng.Between(&random, 1, s.Resubscribe); until != protocol.Never {
+	if phase := random.Between(1, s.Resubscribe); until != protocol.Never {
 		until = phase
 	}
 	for from != protocol.Never {

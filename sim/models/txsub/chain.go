@@ -142,7 +142,7 @@ func (*chain) Publish(sim.ItemID)           {}
 func (c *chain) awaitSlot() {
 	gap := c.Interval
 	if c.Arrivals != "even" {
-		gap = rng.Exponential(&c.gaps, c.Interval)
+		gap = c.gaps.Exponential(c.Interval)
 	}
 	if gap <= c.world.Scenario.End()-c.due {
 		c.due += gap
@@ -187,7 +187,7 @@ func (c *chain) record(f forged) {
 	c.ledger.adopt(c.tip)
 	delays := c.world.Random("block diffusion", c.slots)
 	for node := range sim.NodeID(len(c.world.Nodes)) {
-		c.env.Post(node, rng.Between(&delays, c.hop(), 3*c.hop()), c.tip)
+		c.env.Post(node, delays.Between(c.hop(), 3*c.hop()), c.tip)
 	}
 }
 
