@@ -1,6 +1,9 @@
 package engine
 
-import "math/bits"
+import (
+	"math/bits"
+	"time"
+)
 
 const (
 	// widthBitsMax caps a window at 134 ms, so that a rank fits in a word.
@@ -10,6 +13,9 @@ const (
 	// laneNodes is about how many nodes keep a lane's events within the cache.
 	laneNodes      = 2048
 	lanesPerWorker = 8
+	// laneSpan is the least of a window's width times its nodes that is worth a
+	// lane. Where windows hold few events, more lanes only scatter them over memory.
+	laneSpan = 50 * time.Millisecond
 )
 
 // geometry cuts time into windows and nodes into lanes, all in powers of two.
@@ -23,7 +29,11 @@ func newGeometry(c Config) geometry {
 	nodeBits := bits.Len(uint(c.Nodes - 1))
 	lanes := max(c.Nodes/laneNodes, 1)
 	if c.Workers > 1 {
-		lanes = max(lanes, lanesPerWorker*c.Workers)
+		worthwhile := int(min(c.Lookahead, laneSpan) * Time(c.Nodes) / laneSpan)
+		if c.Turns {
+			worthwhile = c.Nodes
+		}
+		lanes = max(lanes, c.Workers, min(lanesPerWorker*c.Workers, worthwhile))
 	}
 	laneBits := min(bits.Len(uint(lanes-1)), laneBitsMax, nodeBits)
 	return geometry{
