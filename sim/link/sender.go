@@ -197,7 +197,9 @@ func (p *Port) pump(w *engine.Worker, peer Peer) {
 		p.transmit(w, peer, c, t, &repair)
 	}
 	for s.dueBytes == 0 && s.sendable(c) && t.room(now) > 0 {
-		p.transmit(w, peer, c, t, s.nextPiece(c, t.room(now), next))
+		fresh := next
+		s.fill(&fresh, c, t.room(now))
+		p.transmit(w, peer, c, t, &fresh)
 	}
 	p.arm(w, peer)
 }
@@ -206,7 +208,8 @@ func (s *stream) sendable(c *conn) bool {
 	return c.flags&backlogged != 0 && (c.flags&throttled == 0 || s.credit > 0)
 }
 
-func (s *stream) nextPiece(c *conn, room int, next piece) *piece {
+// fill gives a piece as much of the first unsent message as there is room for.
+func (s *stream) fill(next *piece, c *conn, room int) {
 	if c.flags&throttled != 0 {
 		room = int(min(int64(room), s.credit))
 	}
@@ -215,7 +218,6 @@ func (s *stream) nextPiece(c *conn, room int, next piece) *piece {
 	if next.msg, next.bytes, last = s.dequeue(c, room); last {
 		next.flags |= endsMessage
 	}
-	return &next
 }
 
 // arm sets a wake for the next acknowledgement or timer, if anything waits for it.
