@@ -57,6 +57,9 @@ func (p *Port) crossDownlink(w *engine.Worker, ev *engine.Event) (done Time, dro
 	if flags&sharesSegment != 0 {
 		segments--
 	}
+	if segments == 1 && flags&(doubling|cruising) == 0 && p.down.free <= now { // it can neither wait nor be dropped
+		return p.carrySegments(&p.down, now, bytes, 1, flags), 0
+	}
 	start := p.front(&p.down, now)
 	var clocked int
 	if flags&(doubling|cruising) != 0 {

@@ -135,6 +135,9 @@ func (p *Port) writeTCP(w *engine.Worker, peer Peer, c *conn, msg protocol.Messa
 		p.settle(w.Now(), peer, c, t)
 		p.leaveIdle(w.Now(), peer, c, t)
 		if size <= t.room(w.Now()) {
+			if p.transmitPlain(w, c, t, msg, size) {
+				return
+			}
 			p.transmit(w, peer, c, t, &piece{msg: msg, bytes: size, size: size, flags: endsMessage})
 			if c.flags&repairing != 0 {
 				p.arm(w, peer)

@@ -61,7 +61,7 @@ func (p *Port) transmit(w *engine.Worker, peer Peer, c *conn, t *sender, pc *pie
 		t.waitMicros = micros(way.arrives - now - c.latency)
 	}
 	f := flight{
-		ack:      way.arrives + c.back() + min(way.span, p.up.pace.timeFor(segmentBytes)),
+		ack:      p.predictAck(c, way.arrives, way.span),
 		segments: uint16(way.segments),
 		ahead:    uint16(way.lost.first),
 	}
@@ -80,6 +80,29 @@ func (p *Port) transmit(w *engine.Worker, peer Peer, c *conn, t *sender, pc *pie
 	p.emit(w, c, pc, &f, &way)
 	f.lastPiece, t.spare = p.seq, uint16(way.spare)
 	t.record(&f, now)
+}
+
+// transmitPlain is transmit for most messages: one segment that opens a round, finds
+// room in the queue, and is not lost. It says whether this is one, and otherwise
+// changes nothing. A traced run does without it, which tests that the two agree.
+func (p *Port) transmitPlain(w *engine.Worker, c *conn, t *sender, msg protocol.Message, size int) bool {
+	now, random := w.Now(), p.random
+	if !p.uniform || p.paces || p.traced || segmentsIn(size) != 1 || t.inRound(now) ||
+		p.up.free-now > p.net.config.Queue || c.loss != 0 && random.Chance(Chance(c.loss)) {
+		return false
+	}
+	start := max(now, p.up.free)
+	span := p.carrySegments(&p.up, now, size, 1, 0) - start
+	ev := p.post(w, c, start+c.latency, kindPiece)
+	ev.Flags, ev.A, ev.B, ev.Message = uint8(opensRound|endsMessage), uint32(size), micros(span), msg
+	p.random, t.waitMicros, t.spare = random, micros(start-now), uint16(segmentPayload-size)
+	t.record(&flight{ack: p.predictAck(c, ev.At, span), lastPiece: p.seq, segments: 1, ahead: 1}, now)
+	return true
+}
+
+// predictAck returns when the first segment of a round will have been acknowledged.
+func (p *Port) predictAck(c *conn, arrives, span Time) Time {
+	return arrives + c.back() + min(span, p.up.pace.timeFor(segmentBytes))
 }
 
 // launch puts a piece on the uplink, and decides its passage.

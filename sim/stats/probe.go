@@ -32,7 +32,8 @@ func (p *Probe) Use(t *Tally) { p.tally = t }
 func (p *Probe) Tally() *Tally { return p.tally }
 
 func (p *Probe) current() *[commonColumns]int64 {
-	return (*[commonColumns]int64)(p.tally.current[p.row:])
+	from := int(uint32(p.row))
+	return (*[commonColumns]int64)(p.tally.current[from : from+commonColumns : from+commonColumns])
 }
 
 func (p *Probe) rowIn(cell int) []int64 { return p.tally.rowsOf(cell)[p.row:] }
