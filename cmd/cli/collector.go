@@ -13,7 +13,7 @@ func paceCollector() {
 	const (
 		unhurried    = 128 << 20
 		smallestHeap = 4 << 20 // Go scales this by the percentage too
-		leastPercent = 55
+		leastPercent = 70
 	)
 	sample := []metrics.Sample{{Name: "/gc/heap/live:bytes"}}
 	metrics.Read(sample)

@@ -55,7 +55,7 @@ func (c *Client) send(to stream, s *record.Statement) {
 	statements := []*record.Statement{s}
 	if s.Size() > wire.Room(to.version, int(c.config.MaxNotificationSize)) {
 		c.host.Count(skippedOversized, 1)
-		lost(c.host, statements, to.peer, oversize)
+		lost(c.host, record.ListOf(statements), to.peer, oversize)
 		return
 	}
 	c.host.Send(to.peer, wire.NewBatch(to.version, statements))
@@ -105,7 +105,7 @@ func (c *Client) Received(p protocol.Peer, m protocol.Message) {
 
 func (c *Client) receiveBatch(p protocol.Peer, b *wire.Batch) {
 	copies, keys := copiesIn(b), c.host.Keys()
-	for _, s := range b.Statements {
+	for s := range b.Statements.All() {
 		if !c.wants(s) {
 			copies.Unwanted++
 			copies.UnwantedBytes += s.Size()

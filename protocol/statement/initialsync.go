@@ -141,7 +141,7 @@ func (s *syncState) advance(cursor store.Seq) {
 func (n *Node) onSyncResult(p *peer, c chunk) {
 	if c.failure == nil {
 		p.sync.advance(c.next)
-		n.host.Count(syncStatementsSent, int64(len(c.batch.Statements)))
+		n.host.Count(syncStatementsSent, int64(c.batch.Statements.Len()))
 		n.host.Count(syncBytes, int64(c.batch.StatementBytes()))
 	}
 	n.syncQueue.Push(p)

@@ -210,9 +210,9 @@ func (n *Node) seconds() int64 { return n.wall.seconds(n.host.Now()) }
 func refusal(o store.Outcome) string { return "the store refused it: " + o.String() }
 
 // lost traces the end of a copy of each statement.
-func lost(h protocol.Host, statements []*record.Statement, p protocol.Peer, why string) {
+func lost(h protocol.Host, statements record.List, p protocol.Peer, why string) {
 	if h.Tracing() {
-		for _, s := range statements {
+		for s := range statements.All() {
 			withKey(h.Keys(), s, func(k protocol.Key) { h.Lost(k, p, why) })
 		}
 	}
@@ -221,7 +221,7 @@ func lost(h protocol.Host, statements []*record.Statement, p protocol.Peer, why 
 // waited traces the end of a stage for each statement of a batch.
 func (n *Node) waited(b *wire.Batch, p protocol.Peer, stage protocol.Stage) {
 	if n.tracing {
-		for _, s := range b.Statements {
+		for s := range b.Statements.All() {
 			withKey(n.keys, s, func(k protocol.Key) { n.host.Waited(k, p, stage) })
 		}
 	}

@@ -13,7 +13,7 @@ type Observer interface {
 	// Opened reports a stream that the node has taken on (G18).
 	Opened(p protocol.Peer, c protocol.Conn)
 	// Heard reports the statements of a batch that went through G25.
-	Heard(p protocol.Peer, statements []*record.Statement)
+	Heard(p protocol.Peer, statements record.List)
 	// SuppliersCleared reports the end of a tick (G28).
 	SuppliersCleared()
 	// SendStarted reports a chunk that has taken p's slot (G33).
@@ -35,7 +35,7 @@ type Unobserved struct{}
 func (Unobserved) Opened(protocol.Peer, protocol.Conn) {}
 
 // Heard implements [Observer].
-func (Unobserved) Heard(protocol.Peer, []*record.Statement) {}
+func (Unobserved) Heard(protocol.Peer, record.List) {}
 
 // SuppliersCleared implements [Observer].
 func (Unobserved) SuppliersCleared() {}

@@ -2,7 +2,6 @@ package statement
 
 import (
 	"github.com/hearsay-sim/hearsay/protocol"
-	"github.com/hearsay-sim/hearsay/protocol/statement/record"
 	"github.com/hearsay-sim/hearsay/protocol/statement/store"
 	"github.com/hearsay-sim/hearsay/protocol/statement/wire"
 )
@@ -14,7 +13,7 @@ const oversize = "it is too large for any notification"
 func (n *Node) pack(p *peer, candidates []protocol.Key, limit int) (_ *wire.Batch, consumed int) {
 	room, now := wire.Room(p.version, int(n.config.MaxNotificationSize)), n.seconds()
 	n.audience.learn(n.catalog)
-	var taken []*record.Statement
+	var taken []protocol.Key
 	total := 0
 	for ; consumed < len(candidates); consumed++ {
 		if p.filter != nil {
@@ -39,19 +38,19 @@ func (n *Node) pack(p *peer, candidates []protocol.Key, limit int) (_ *wire.Batc
 			break
 		}
 		if taken == nil && p.filter == nil { // Most of the rest will follow.
-			taken = make([]*record.Statement, 0, min(len(candidates)-consumed, limit, room/s.Size()+1))
+			taken = make([]protocol.Key, 0, min(len(candidates)-consumed, limit, room/s.Size()+1))
 		}
-		taken, total = append(taken, s), total+s.Size()
+		taken, total = append(taken, k), total+s.Size()
 	}
 	switch {
 	case len(taken) == 0:
 		return nil, consumed
 	case total > room:
 		n.host.Count(skippedOversized, 1)
-		lost(n.host, taken, p.id, oversize)
+		lost(n.host, n.catalog.List(taken, n.keys), p.id, oversize)
 		return nil, consumed
 	}
-	return wire.SizedBatch(p.version, taken, total), consumed
+	return wire.SizedBatch(p.version, n.catalog.List(taken, n.keys), total), consumed
 }
 
 func (n *Node) passOver(k protocol.Key, p *peer, why string) {

@@ -45,8 +45,8 @@ func (c *Client) Prefetch(_ protocol.Peer, m protocol.Message, d protocol.Depth,
 		for i := len(c.seen) - 1; i >= max(0, len(c.seen)-4*keysPerLine); i -= keysPerLine {
 			l.Want(&c.seen[i])
 		}
-		if b, ok := m.(*wire.Batch); ok && len(b.Statements) > 0 {
-			l.Want(b.Statements[0])
+		if b, ok := m.(*wire.Batch); ok && b.Statements.Len() > 0 {
+			l.Want(b.Statements.At(0))
 		}
 	case protocol.DepthItem:
 	}
@@ -55,11 +55,8 @@ func (c *Client) Prefetch(_ protocol.Peer, m protocol.Message, d protocol.Depth,
 
 // prefetchBatch lists the start of a batch, which another core may have written.
 func prefetchBatch(m protocol.Message, l *protocol.Lines) {
-	const pointersPerLine, lines = 8, 8
 	if b, ok := m.(*wire.Batch); ok {
-		for i := 0; i < min(len(b.Statements), lines*pointersPerLine); i += pointersPerLine {
-			l.Want(&b.Statements[i])
-		}
+		b.Statements.Prefetch(l)
 	}
 }
 
@@ -87,17 +84,17 @@ func (n *Node) prefetchAudience(recent []protocol.Key) {
 // prefetchCells loads what the ledger and the store know of a batch. Sorting it
 // branches on each, and so would wait for them one at a time. Keys that are issued
 // in order of publication make that one short stretch.
-func (n *Node) prefetchCells(statements []*record.Statement) {
-	if !n.keys.Shared() || len(statements) == 0 {
+func (n *Node) prefetchCells(statements *record.List) {
+	if !n.keys.Shared() || statements.Len() == 0 {
 		return
 	}
 	const cellsPerLine, sampled = 16, 4
 	low, high := ^protocol.Key(0), protocol.Key(0)
-	for i := 0; i < len(statements); i += sampled {
-		k := n.keys.Key(statements[i].ID())
+	for i := 0; i < statements.Len(); i += sampled {
+		k := statements.Key(i, n.keys)
 		low, high = min(low, k), max(high, k)
 	}
-	if int(high-low) > cellsPerLine*len(statements) {
+	if int(high-low) > cellsPerLine*statements.Len() {
 		return
 	}
 	sum := n.ledger.cell(high)

@@ -130,7 +130,7 @@ func (n *Node) pump(p *peer) {
 		switch {
 		case batch == nil:
 		case p.closing:
-			n.countFailure(noSink, len(batch.Statements)+p.outbox.Len())
+			n.countFailure(noSink, batch.Statements.Len()+p.outbox.Len())
 			lost(n.host, batch.Statements, p.id, noSink.why)
 			n.emptyOutbox(p, noSink.why)
 		default:

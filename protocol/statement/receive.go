@@ -40,7 +40,7 @@ func dropUnread(h protocol.Host, from protocol.Peer, m protocol.Message, why str
 }
 
 func copiesIn(b *wire.Batch) protocol.Copies {
-	return protocol.Copies{Received: len(b.Statements), ReceivedBytes: b.StatementBytes()}
+	return protocol.Copies{Received: b.Statements.Len(), ReceivedBytes: b.StatementBytes()}
 }
 
 func (n *Node) read(p *peer, m wire.Notification) {
@@ -49,7 +49,7 @@ func (n *Node) read(p *peer, m wire.Notification) {
 		n.receiveFilter(p, m)
 		return
 	case *wire.Batch:
-		if len(m.Statements) <= wire.MaxBatch(int(n.config.MaxNotificationSize)) { // G13
+		if m.Statements.Len() <= wire.MaxBatch(int(n.config.MaxNotificationSize)) { // G13
 			n.receiveBatch(p, m)
 			return
 		}
@@ -61,8 +61,8 @@ func (n *Node) read(p *peer, m wire.Notification) {
 
 func (n *Node) receiveBatch(p *peer, b *wire.Batch) {
 	now := n.host.Now()
-	n.host.Count(statementsReceived, int64(len(b.Statements)))
-	if !p.limiter.Allow(len(b.Statements), n.quota, now) { // G24
+	n.host.Count(statementsReceived, int64(b.Statements.Len()))
+	if !p.limiter.Allow(b.Statements.Len(), n.quota, now) { // G24
 		n.host.Count(floodingDetected, 1)
 		dropUnread(n.host, p.id, b, "the rate limiter refused its batch as flooding")
 		n.report(p.id, -n.config.CostFlooding, now)
@@ -73,9 +73,9 @@ func (n *Node) receiveBatch(p *peer, b *wire.Batch) {
 		n.contacts[p.id].sender = p.sender
 	}
 	job := n.newValidation(p.id)
-	t := n.sort(b.Statements, p.sender, job)
-	n.observer.Heard(p.id, b.Statements[:t.handled])
-	n.account(p.id, b, t, job.statements)
+	t := n.sort(&b.Statements, p.sender, job)
+	n.observer.Heard(p.id, b.Statements.Slice(0, t.handled))
+	n.account(p.id, b, t, record.ListOf(job.statements))
 	if cost := int64(t.first)*n.config.CostAny + int64(t.repeated)*n.config.CostDuplicate; cost > 0 {
 		n.report(p.id, -cost, now)
 	}
@@ -89,13 +89,13 @@ type tally struct {
 }
 
 // sort is G25 for a batch. It adds to job what needs validating.
-func (n *Node) sort(statements []*record.Statement, from sender, job *validation) (t tally) {
+func (n *Node) sort(statements *record.List, from sender, job *validation) (t tally) {
 	if n.outstanding > n.config.MaxPending {
 		return t
 	}
 	n.prefetchCells(statements)
-	for i, s := range statements {
-		k := n.keys.Key(s.ID())
+	for i := range statements.Len() {
+		k := statements.Key(i, n.keys)
 		stored := n.store.Has(k)
 		if stored {
 			if t.known++; n.ledger.joinSuppliers(k, from) {
@@ -105,13 +105,13 @@ func (n *Node) sort(statements []*record.Statement, from sender, job *validation
 		if !n.record(k, stored, from, &t) {
 			continue
 		}
-		job.statements = append(job.statements, s)
+		job.statements = append(job.statements, statements.At(i))
 		if n.outstanding++; n.outstanding > n.config.MaxPending {
 			t.handled = i + 1
 			return t
 		}
 	}
-	t.handled = len(statements)
+	t.handled = statements.Len()
 	return t
 }
 
@@ -140,17 +140,17 @@ func (n *Node) record(k protocol.Key, stored bool, from sender, t *tally) (valid
 }
 
 // account reports a batch of which the fresh statements are to be validated.
-func (n *Node) account(from protocol.Peer, b *wire.Batch, t tally, fresh []*record.Statement) {
+func (n *Node) account(from protocol.Peer, b *wire.Batch, t tally, fresh record.List) {
 	copies := copiesIn(b)
-	copies.Duplicate, copies.DuplicateBytes = t.handled-len(fresh), copies.ReceivedBytes-record.TotalSize(fresh)
-	if dropped := b.Statements[t.handled:]; len(dropped) > 0 {
-		copies.DuplicateBytes -= record.TotalSize(dropped)
-		n.host.Count(ignoredStatements, int64(len(dropped)+t.known)) // G68
-		n.host.Dropped(pendingBudget, int64(len(dropped)))
+	copies.Duplicate, copies.DuplicateBytes = t.handled-fresh.Len(), copies.ReceivedBytes-fresh.Size()
+	if dropped := b.Statements.Slice(t.handled, b.Statements.Len()); dropped.Len() > 0 {
+		copies.DuplicateBytes -= dropped.Size()
+		n.host.Count(ignoredStatements, int64(dropped.Len()+t.known)) // G68
+		n.host.Dropped(pendingBudget, int64(dropped.Len()))
 		lost(n.host, dropped, from, "too many validations were outstanding")
 	}
 	if n.interest.narrow {
-		for _, s := range fresh {
+		for s := range fresh.All() {
 			if !n.interest.wants(s) {
 				copies.Unwanted++
 				copies.UnwantedBytes += s.Size()

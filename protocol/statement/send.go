@@ -43,7 +43,7 @@ func (n *Node) startSend(p *peer, c chunk) {
 	n.addInFlight(c.kind, c.batch.PayloadLen())
 	n.observer.SendStarted(p.id, c.batch)
 	if n.config.SyncPacing {
-		p.mirror.Charge(len(c.batch.Statements), n.quota, c.started)
+		p.mirror.Charge(c.batch.Statements.Len(), n.quota, c.started)
 	}
 	switch {
 	case p.queue.Len() == 0 && n.writerReady(p):
@@ -103,7 +103,7 @@ func (n *Node) expireSends() {
 		}
 		if n.config.DeliverTimedOut {
 			n.enqueue(p)
-			n.host.Count(lateCopies, int64(len(p.slot.batch.Statements)))
+			n.host.Count(lateCopies, int64(p.slot.batch.Statements.Len()))
 		} else {
 			n.host.Dropped(sendQueueBudget, 1)
 			lost(n.host, p.slot.batch.Statements, p.id, timedOut.why)
@@ -158,7 +158,7 @@ func (n *Node) onSendResult(p *peer) {
 }
 
 func (n *Node) countResult(c chunk) {
-	count := len(c.batch.Statements)
+	count := c.batch.Statements.Len()
 	n.host.Observe(sendLatency, int64(n.host.Now()-c.started))
 	switch {
 	case c.failure == nil:

@@ -242,7 +242,7 @@ func (s *stage) expectSent(p protocol.Peer, chunks ...statements) {
 	}
 	var got, want [][]uint32
 	for _, m := range s.sent[p] {
-		got = append(got, serials(m.(*wire.Batch).Statements))
+		got = append(got, serials(slices.Collect(m.(*wire.Batch).Statements.All())))
 	}
 	for _, chunk := range chunks {
 		want = append(want, serials(chunk))

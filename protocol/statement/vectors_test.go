@@ -186,9 +186,9 @@ func TestG11_G13_G44_NotificationVectors(t *testing.T) {
 		switch m := m.(type) {
 		case *wire.Batch:
 			result = "statements"
-			same(t, v.Name+": count", len(m.Statements), cmp.Or(v.Zeros, len(v.Hashes)))
+			same(t, v.Name+": count", m.Statements.Len(), cmp.Or(v.Zeros, len(v.Hashes)))
 			for i, hash := range v.Hashes {
-				same(t, v.Name+": hash", hashOf(m.Statements[i]), hash)
+				same(t, v.Name+": hash", hashOf(m.Statements.At(i)), hash)
 			}
 		case *wire.Affinity:
 			result = "affinity"
@@ -290,7 +290,7 @@ func TestG30_G31_PackingVectors(t *testing.T) {
 		var lengths []int
 		for _, m := range s.sent[ann] {
 			var chunk []int
-			for _, st := range m.(*wire.Batch).Statements {
+			for st := range m.(*wire.Batch).Statements.All() {
 				chunk = append(chunk, slices.Index(all, st))
 			}
 			chunks, lengths = append(chunks, chunk), append(lengths, len(m.(*wire.Batch).AppendPayload(nil)))

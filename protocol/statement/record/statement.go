@@ -135,11 +135,3 @@ func (s *Statement) realised() *body {
 	}
 	return s.body
 }
-
-// TotalSize adds up the statements' sizes.
-func TotalSize(statements []*Statement) (total int) {
-	for _, s := range statements {
-		total += s.Size()
-	}
-	return total
-}

@@ -82,6 +82,19 @@ func (c *Catalog) Len() int { return len(c.statements) }
 // Statement returns the statement filed under k.
 func (c *Catalog) Statement(k protocol.Key) *record.Statement { return c.statements[k] }
 
+// List returns the statements filed under some keys of an interner, and keeps the
+// keys. Only a shared interner's keys go on meaning the same.
+func (c *Catalog) List(keys []protocol.Key, in *protocol.Interner) record.List {
+	if in.Shared() {
+		return record.Pick(c.statements, keys)
+	}
+	statements := make([]*record.Statement, len(keys))
+	for i, k := range keys {
+		statements[i] = c.statements[k]
+	}
+	return record.ListOf(statements)
+}
+
 // Class returns the class of the statement filed under k.
 func (c *Catalog) Class(k protocol.Key) Class { return c.classOf[k] }
 

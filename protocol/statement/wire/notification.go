@@ -54,7 +54,7 @@ type Notification interface {
 
 // Batch is a notification of statements.
 type Batch struct {
-	Statements []*record.Statement
+	Statements record.List
 	bytes      uint32
 	version    Version
 	received   *[]byte // the payload, where it was not the canonical one
@@ -62,11 +62,12 @@ type Batch struct {
 
 // NewBatch returns a batch of the statements, which it keeps.
 func NewBatch(v Version, statements []*record.Statement) *Batch {
-	return SizedBatch(v, statements, record.TotalSize(statements))
+	list := record.ListOf(statements)
+	return SizedBatch(v, list, list.Size())
 }
 
 // SizedBatch is [NewBatch] for a caller that has already added up the sizes.
-func SizedBatch(v Version, statements []*record.Statement, total int) *Batch {
+func SizedBatch(v Version, statements record.List, total int) *Batch {
 	return &Batch{Statements: statements, bytes: uint32(total), version: v}
 }
 
@@ -81,7 +82,7 @@ func (b *Batch) PayloadLen() int {
 	if b.received != nil {
 		return len(*b.received)
 	}
-	return b.version.kindLen() + scale.CompactLen(uint64(len(b.Statements))) + int(b.bytes)
+	return b.version.kindLen() + scale.CompactLen(uint64(b.Statements.Len())) + int(b.bytes)
 }
 
 // AppendPayload implements [Notification].
@@ -92,8 +93,8 @@ func (b *Batch) AppendPayload(dst []byte) []byte {
 	if b.version == V2 {
 		dst = append(dst, kindBatch)
 	}
-	dst = scale.AppendCompact(dst, uint64(len(b.Statements)))
-	for _, s := range b.Statements {
+	dst = scale.AppendCompact(dst, uint64(b.Statements.Len()))
+	for s := range b.Statements.All() {
 		dst = append(dst, s.Encoded()...)
 	}
 	return dst

@@ -88,8 +88,8 @@ func (a *audit) Opened(p protocol.Peer, c protocol.Conn) {
 	a.streams[p] = &auditedStream{eligible: !wire.Role(c.Remote.Role).Light() || wire.VersionOf(c) == wire.V1}
 }
 
-func (a *audit) Heard(p protocol.Peer, statements []*record.Statement) {
-	for _, s := range statements {
+func (a *audit) Heard(p protocol.Peer, statements record.List) {
+	for s := range statements.All() {
 		if peers := a.suppliers[a.key(s)]; peers != nil {
 			peers.Set(uint(p))
 		}
@@ -112,7 +112,7 @@ func (a *audit) SendStarted(p protocol.Peer, b *wire.Batch) {
 	a.require(stream.eligible, p, "G19: a chunk went to a light client that has no filter")
 	stream.sending = true
 	a.inFlight += b.PayloadLen()
-	for _, s := range b.Statements {
+	for s := range b.Statements.All() {
 		k := a.key(s)
 		a.require(a.suppliers[k] == nil || !a.suppliers[k].Test(uint(p)), p, "G29: a statement went back to its supplier")
 		a.require(stream.filter == nil || stream.filter.Matches(s.Topics()), p, "G30: a statement went past the filter")
@@ -125,7 +125,7 @@ func (a *audit) SendEnded(p protocol.Peer, b *wire.Batch, succeeded bool) {
 	a.streams[p].sending = false
 	a.inFlight -= b.PayloadLen()
 	if !succeeded {
-		for _, s := range b.Statements {
+		for s := range b.Statements.All() {
 			a.streams[p].sent.Clear(uint(a.key(s)))
 		}
 	}

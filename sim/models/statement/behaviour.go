@@ -59,7 +59,7 @@ func (s silencer) Send(p protocol.Peer, m protocol.Message) {
 	if !isBatch {
 		s.Host.Send(p, m)
 	} else if s.Tracing() {
-		for _, withheld := range b.Statements {
+		for withheld := range b.Statements.All() {
 			s.Lost(s.Keys().Key(withheld.ID()), p, "a silent node withheld it")
 		}
 	}
@@ -149,7 +149,7 @@ func (a *attacker) Closed(p protocol.Peer) {
 
 func (a *attacker) Received(p protocol.Peer, m protocol.Message) {
 	if b, ok := m.(*wire.Batch); ok && a.name == replay {
-		for _, s := range b.Statements {
+		for s := range b.Statements.All() {
 			if len(a.stock) < a.distinct {
 				a.stock = append(a.stock, s)
 			}
@@ -183,7 +183,7 @@ func (a *attacker) fire(t target, shots int) {
 		m, count := a.message, 1
 		if m == nil {
 			b := a.batch(t.version, a.next+sent, shots-sent)
-			m, count = b, len(b.Statements)
+			m, count = b, b.Statements.Len()
 		}
 		if count == 0 {
 			return

@@ -128,7 +128,7 @@ func decodeNotification(payload []byte) (notificationView, error) {
 	switch n := n.(type) {
 	case *wire.Batch:
 		view := notificationView{Version: parser.Version, Kind: "statements", Statements: []statementView{}}
-		for _, s := range n.Statements {
+		for s := range n.Statements.All() {
 			view.Statements = append(view.Statements, viewOf(s))
 		}
 		return view, nil

@@ -58,7 +58,7 @@ func (v victim) Received(p protocol.Peer, m protocol.Message) {
 	if env := v.agent.env; !v.agent.plan.isHonest(env.Remote(p)) {
 		env.Count(harmBytes, int64(m.Size()))
 		if b, ok := m.(*wire.Batch); ok {
-			env.Count(harmStatements, int64(len(b.Statements)))
+			env.Count(harmStatements, int64(b.Statements.Len()))
 		}
 	}
 	v.Node.Received(p, m)

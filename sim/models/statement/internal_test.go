@@ -42,7 +42,7 @@ func TestTheAuditCatchesEachBrokenInvariant(t *testing.T) {
 		"no filter":    func(a *audit, _ protocol.Host) { a.Opened(0, conn(wire.Light)) },
 		"larger than":  func(a *audit, _ protocol.Host) { a.agent.config.MaxNotificationSize = 10 },
 		"its supplier": func(a *audit, h protocol.Host) {
-			h.Accepted(h.Keys().Key(b.Statements[0].ID()), 1)
+			h.Accepted(h.Keys().Key(b.Statements.At(0).ID()), 1)
 			a.Heard(0, b.Statements)
 		},
 		"past the filter": func(a *audit, _ protocol.Host) { a.FilterActivated(0, affinity.Of(affinity.Seed{}, nil, 0.01)) },

@@ -131,7 +131,7 @@ func (p *plan) Superseded(item sim.ItemID, _ sim.NodeID, upSince time.Duration) 
 // Carries compares priorities, which no two of a run's statements share.
 func (p *plan) Carries(m protocol.Message, item sim.ItemID) bool {
 	if b, ok := m.(*wire.Batch); ok {
-		for _, s := range b.Statements {
+		for s := range b.Statements.All() {
 			if s.Priority() == p.statements[item].Priority() {
 				return true
 			}

@@ -18,7 +18,7 @@ import (
 // Copies implements [sim.Carrier].
 func (*plan) Copies(m protocol.Message) int {
 	if b, ok := m.(*wire.Batch); ok {
-		return len(b.Statements)
+		return b.Statements.Len()
 	}
 	return 0
 }
