@@ -13,7 +13,7 @@ const (
 	// laneNodes is about how many nodes keep a lane's events within the cache.
 	laneNodes      = 2048
 	lanesPerWorker = 8
-	// laneSpan is the least of a window's width times its nodes that is worth a
+	// laneSpan is the least that the lookahead times the nodes must give each
 	// lane. Where windows hold few events, more lanes only scatter them over memory.
 	laneSpan = 50 * time.Millisecond
 )

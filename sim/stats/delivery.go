@@ -83,7 +83,7 @@ func newLedger(items []Item, cells partition) ledger {
 
 // Probe returns the probe of a node that is down. It may be called concurrently.
 func (r *Recorder) Probe(group int, in Interest) Probe {
-	p := Probe{group: int32(group), row: int32(group * r.width)}
+	p := Probe{group: int32(group), row: uint32(group * r.width)}
 	if in.Everything {
 		p.received = slices.Clone(r.ledger.invalid)
 		return p

@@ -10,7 +10,7 @@ import (
 // using, at that tally's time.
 type Probe struct {
 	tally *Tally
-	row   int32 // where the group's row begins
+	row   uint32 // where the group's row begins
 	group int32
 	// received has a bit for each item that the node could want, set once the
 	// item is delivered or if the node starts with it.
@@ -31,8 +31,9 @@ func (p *Probe) Use(t *Tally) { p.tally = t }
 // Tally returns the tally that the probe is using.
 func (p *Probe) Tally() *Tally { return p.tally }
 
+// current runs for every message. Giving both ends of the slice spares it a check.
 func (p *Probe) current() *[commonColumns]int64 {
-	from := int(uint32(p.row))
+	from := int(p.row)
 	return (*[commonColumns]int64)(p.tally.current[from : from+commonColumns : from+commonColumns])
 }
 
